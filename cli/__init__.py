@@ -1,0 +1,1 @@
+"""The `prekick` command: options in, terminal output out, no logic."""

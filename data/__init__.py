@@ -1,0 +1,1 @@
+"""Club aliases, competitions and pinned timestamp roots."""

@@ -1,0 +1,1 @@
+"""Prove, or debunk, a football forecasting record."""

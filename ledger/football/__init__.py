@@ -1,0 +1,1 @@
+"""Clubs, matches, markets, odds, and how a pick is graded. Pure."""

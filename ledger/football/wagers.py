@@ -1,0 +1,46 @@
+"""What a whole bet pays: singles, accumulators, lays and commission, all as one back bet."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ledger.football.picks import Grade, unit_return
+
+
+class Payout(NamedTuple):
+    """A bet as a back bet of `risk` at `odds`, both after commission."""
+
+    risk: float
+    odds: float
+    returned: float
+    """What one unit of `risk` paid back, stake included."""
+    decided: bool
+    """False if the whole stake was simply refunded."""
+
+    @property
+    def profit(self) -> float:
+        return self.risk * (self.returned - 1)
+
+
+def back_odds(odds: float, lay: bool) -> float:
+    """Return the odds that the money at risk is on."""
+    return odds / (odds - 1) if lay else odds
+
+
+def pay(
+    legs: Sequence[tuple[Grade, float]], stake: float, lay: bool = False, commission: float = 0.0
+) -> Payout:
+    """Settle graded legs, each given with its odds. A void leg is graded as a push.
+
+    For a lay, `stake` is the backer's and the grade is the layer's.
+    """
+    risk = stake * (legs[0][1] - 1) if lay else stake
+    standing = [leg for leg in legs if leg[0] != "push"]
+    odds = returned = 1.0
+    for result, leg_odds in standing or legs:
+        price = back_odds(leg_odds, lay)
+        odds *= price
+        returned *= unit_return(result, price)
+    if commission:
+        odds -= (odds - 1) * commission
+        returned -= max(returned - 1, 0) * commission
+    return Payout(risk, odds, returned, bool(standing))

@@ -1,0 +1,1 @@
+"""Bytes in, proofs out: an append-only log that knows nothing of football."""

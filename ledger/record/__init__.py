@@ -1,0 +1,1 @@
+"""The record: entry kinds, their rules, writing, verifying and the track record."""

@@ -1,0 +1,90 @@
+"""The typed rows that readers give, and how to read a table. Cheap to import."""
+
+from datetime import datetime
+from os import PathLike
+from typing import TYPE_CHECKING, Literal, TypeAlias
+
+from msgspec import Struct
+
+from ledger.football.matches import Match, MatchReport
+from ledger.football.picks import Pick
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Source: TypeAlias = "str | PathLike[str] | pd.DataFrame"
+"""A file, `-` for standard input, or a DataFrame."""
+
+DateOrder = Literal["dmy", "mdy"]
+
+
+class ReadOptions(Struct, frozen=True, kw_only=True):
+    """What settles a doubt about a table."""
+
+    columns: dict[str, str] = {}
+    """Headers by field name, for columns that are not recognised."""
+    date_order: DateOrder | None = None
+    timezone: str | None = None
+    """The zone of times that name none. It overrides what a known layout implies."""
+    sheet: str | None = None
+
+
+class LineNote(Struct, frozen=True):
+    """Why a line of a file was not used. The first line of a file is 1."""
+
+    line: int
+    reason: str
+
+
+class ForecastRow(Struct, frozen=True, gc=False):
+    """A forecast as it was given: the probabilities are fractions, not yet checked or scaled."""
+
+    line: int
+    match: Match
+    model: str
+    """Empty if the table names none."""
+    market: str
+    probabilities: tuple[float, ...]
+    logged: datetime | None = None
+
+
+class LegRow(Struct, frozen=True, gc=False):
+    line: int
+    match: Match
+    pick: Pick
+    odds: float
+
+
+class BetRow(Struct, frozen=True):
+    """A single, or an accumulator gathered from the rows that share a `ref`."""
+
+    legs: tuple[LegRow, ...]
+    model: str
+    stake: float
+    lay: bool = False
+    commission: float = 0.0
+    ref: str = ""
+    logged: datetime | None = None
+
+
+class EntryRows(Struct):
+    """Every line below a table's header, as a forecast, a bet, refused or skipped."""
+
+    name: str
+    forecasts: list[ForecastRow] = []
+    bets: list[BetRow] = []
+    refused: list[LineNote] = []
+    """Lines that were meant as data and could not be read."""
+    skipped: list[LineNote] = []
+    """Lines that hold no data: blanks, totals, repeated headers."""
+
+
+class MatchFile(Struct):
+    """Every row of a fixtures or results source, as a report, refused or skipped."""
+
+    name: str
+    """The file's name without its folder, since it enters a public record."""
+    sha256: str
+    reports: list[MatchReport] = []
+    refused: list[LineNote] = []
+    skipped: list[LineNote] = []

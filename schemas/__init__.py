@@ -1,0 +1,1 @@
+"""The SQL schema, and JSON Schemas generated from the types."""

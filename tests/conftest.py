@@ -1,0 +1,68 @@
+import ipaddress
+import os
+import socket
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of other people's data and vectors, which the project may not ship."""
+    folder = os.environ.get("PREKICK_SHARED")
+    if not folder:
+        pytest.skip("set PREKICK_SHARED to the folder that holds data/, samples/ and vectors/")
+    return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_home(tmp_path_factory):
+    """Keep tests away from the real keys, ledger and proxy of whoever runs them."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PREKICK_HOME", str(tmp_path_factory.mktemp("home")))
+        for name in list(os.environ):
+            if name in ("PREKICK_KEY", "PREKICK_LEDGER") or name.lower().endswith("_proxy"):
+                patch.delenv(name)
+        yield
+
+
+@pytest.fixture(autouse=True)
+def fresh_home(private_home, tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("PREKICK_HOME", str(tmp_path_factory.mktemp("home")))
+
+
+def require_loopback(host):
+    try:
+        allowed = host in (None, "localhost") or ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        allowed = False
+    if not allowed:
+        pytest.fail(f"a test tried to reach {host!r}; only loopback is allowed")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def loopback_only():
+    look_up, connect = socket.getaddrinfo, socket.socket.connect
+
+    def guarded_look_up(host, *args, **kwargs):
+        require_loopback(host)
+        return look_up(host, *args, **kwargs)
+
+    def guarded_connect(self, address):
+        if isinstance(address, tuple):
+            require_loopback(address[0])
+        return connect(self, address)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(socket, "getaddrinfo", guarded_look_up)
+        patch.setattr(socket.socket, "connect", guarded_connect)
+        yield
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    if report.skipped and os.environ.get("CI") and os.environ.get("PREKICK_SHARED"):
+        report.outcome = "failed"
+        report.longrepr = f"nothing may skip in CI: {report.longrepr}"
+    return report

@@ -1,0 +1,91 @@
+"""The home folder: private keys, and the last checkpoint that each ledger is known to have."""
+
+import os
+from pathlib import Path
+
+from ledger.errors import InputError, PrekickError, UnavailableError
+from ledger.log.files import write_atomically
+from ledger.log.notes import LOG_KEY, Checkpoint, Signer, VerifierKey, from_base64, to_base64
+
+_PRIVATE = "PRIVATE+KEY+"
+
+
+def home() -> Path:
+    if folder := os.environ.get("PREKICK_HOME"):
+        return Path(folder).expanduser()
+    import platformdirs
+
+    return platformdirs.user_config_path("prekick", appauthor=False)
+
+
+def save_key(path: Path, signer: Signer) -> None:
+    """Write a key that only its owner can read. It is on disk when this returns."""
+    key = signer.key
+    secret = to_base64(bytes([key.type]) + signer.seed)
+    text = f"{_PRIVATE}{key.name}+{key.id.hex()}+{secret}\n"  # The form that Go's note uses.
+    write_atomically(path, text.encode(), private=True)
+
+
+def load_key(path: Path, key_type: int = LOG_KEY) -> Signer:
+    try:
+        text = path.read_text("utf-8-sig", errors="replace")
+    except OSError as error:
+        raise UnavailableError(f"Cannot read the key {path}: {error.strerror}.") from None
+    return _parse_key(text, key_type, str(path))
+
+
+def key_from_environment() -> Signer | None:
+    text = os.environ.get("PREKICK_KEY")
+    return _parse_key(text, LOG_KEY, "PREKICK_KEY") if text else None
+
+
+def key_path(key: VerifierKey) -> Path:
+    return home() / "keys" / f"{key.public.hex()[:32]}.key"
+
+
+def find_signer(key: VerifierKey) -> Signer:
+    """Return the private half of `key`, from PREKICK_KEY or else the home."""
+    signer, path = key_from_environment(), key_path(key)
+    if (signer is None or signer.key != key) and path.exists():
+        signer = load_key(path)
+    if signer is None or signer.key != key:
+        found = "" if signer is None else f" The key given is another one, {signer.key}."
+        raise InputError(
+            f"The private key of {key.name} is missing.{found} Put its backup at {path}, or its "
+            "text in PREKICK_KEY. If it is lost, start a successor: "
+            "prekick init NEW-NAME --ledger NEW.db --predecessor OLD.db"
+        )
+    return signer
+
+
+def remember(log_id: bytes, checkpoint: Checkpoint) -> None:
+    """Note how far a log has grown, so that a write to an older copy can be refused."""
+    write_atomically(_memory_path(log_id), checkpoint.text.encode(), private=True)
+
+
+def recall(log_id: bytes) -> Checkpoint | None:
+    path = _memory_path(log_id)
+    try:
+        return Checkpoint.parse(path.read_bytes().decode(errors="replace"))
+    except FileNotFoundError:
+        return None
+    except (OSError, PrekickError):
+        raise UnavailableError(
+            f"Cannot read {path}, which notes how far this ledger has grown. "
+            "If you are sure that this is the newest copy of the ledger, delete that file."
+        ) from None
+
+
+def _memory_path(log_id: bytes) -> Path:
+    return home() / "checkpoints" / log_id.hex()
+
+
+def _parse_key(text: str, key_type: int, where: str) -> Signer:
+    try:
+        name, key_id, secret = text.strip().removeprefix(_PRIVATE).split("+", 2)
+        signer = Signer(name, from_base64(secret)[1:], key_type)
+        if signer.key.id.hex() == key_id:
+            return signer
+    except (ValueError, PrekickError):
+        pass  # These errors quote the text, which is a secret.
+    raise InputError(f"{where} does not hold a private key. One starts with {_PRIVATE}")

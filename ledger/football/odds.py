@@ -1,0 +1,64 @@
+"""Odds as people write them, read as decimal odds."""
+
+import math
+import re
+import unicodedata
+
+from ledger.errors import InputError
+
+# American odds never lie between -100 and +100.
+AMERICAN_BASE = 100
+_EVENS = ("evs", "evens", "even", "ev", "even money")
+_DECIMAL = r"[+-]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:e[+-]?[0-9]{1,3})?"
+_TYPOGRAPHY = str.maketrans("−–—‐⁄", "----/")
+
+
+def plain_text(value: str | float) -> str:
+    """Return a value in lower case, with ordinary digits, dashes and spaces."""
+    text = str(value)
+    if not text.isascii():
+        # NFKC would run the parts of 2½ together.
+        text = unicodedata.normalize("NFKC", text.replace("½", ".5")).translate(_TYPOGRAPHY)
+    return " ".join(text.lower().split())
+
+
+def decimal_number(text: str) -> float | None:
+    """Return the finite number in plain text that has a decimal point or comma, else None."""
+    if not re.fullmatch(_DECIMAL, text):
+        return None
+    number = float(text.replace(",", "."))
+    return number if math.isfinite(number) else None
+
+
+def parse_odds(value: str | float) -> float:
+    """Read decimal (2.5), fractional (6/4, Evs) or American (+150, -110) odds as decimal odds."""
+    text = plain_text(value).removeprefix("@").strip()
+    odds = _decimal_odds(text)
+    if odds is None:
+        raise InputError(f"{value!r} cannot be read as odds. Write them as 2.5, 6/4 or +150.")
+    if odds <= 1:
+        raise InputError(
+            f"Odds of {value!r} win nothing. Decimal odds include the stake, so they exceed 1."
+        )
+    marked_decimal = isinstance(value, str) and not text.isdigit()
+    if odds >= AMERICAN_BASE and odds.is_integer() and not marked_decimal:
+        raise InputError(
+            f"Odds of {value!r} could be American or decimal. "
+            f"Write '+{odds:.0f}' for American odds, or '{odds:.0f}.0' for decimal odds."
+        )
+    return odds
+
+
+def _decimal_odds(text: str) -> float | None:
+    if text in _EVENS:
+        return 2.0
+    if text.startswith(("+", "-")):
+        price = decimal_number(re.sub(r",(?=[0-9]{3}\Z)", "", text))
+        if price is None or abs(price) < AMERICAN_BASE:
+            return None
+        if price > 0:
+            return (price + AMERICAN_BASE) / AMERICAN_BASE
+        return (price - AMERICAN_BASE) / price
+    if fraction := re.fullmatch(r"([0-9]{1,6}(?:\.[0-9]+)?) ?/ ?([1-9][0-9]{0,5})", text):
+        return (float(fraction[1]) + int(fraction[2])) / int(fraction[2])
+    return decimal_number(text)

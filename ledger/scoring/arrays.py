@@ -1,0 +1,83 @@
+"""The arrays that scoring works on, and the checks and groupings that its modules share."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ledger.errors import InputError
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+
+SUM_TOLERANCE = 1e-5
+"""Wide enough for probabilities stored to six places."""
+
+
+def as_floats(values: ArrayLike, name: str) -> Floats:
+    try:
+        return np.asarray(values, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} must be an array of numbers.") from error
+
+
+def as_mask(values: ArrayLike, rows: int, name: str) -> Mask:
+    mask = np.asarray(values)
+    if mask.shape != (rows,) or (rows and mask.dtype != np.bool_):
+        raise InputError(f"{name} must be true or false for each of the {rows} rows.")
+    return mask.astype(np.bool_, copy=False)
+
+
+def as_outcomes(values: ArrayLike, k: int) -> Ints:
+    outcome = np.asarray(values)
+    if outcome.ndim != 1 or (
+        outcome.size and (outcome.dtype.kind not in "iu" or outcome.min() < 0 or outcome.max() >= k)
+    ):
+        raise InputError(f"Outcomes must be a list of whole numbers from 0 to {k - 1}.")
+    return outcome.astype(np.int64, copy=False)
+
+
+def shaped_forecasts(p: ArrayLike, outcome: ArrayLike) -> tuple[Floats, Ints]:
+    """Return forecasts and outcomes that fit each other, with the probabilities not yet checked."""
+    table = as_floats(p, "Probabilities")
+    if table.ndim != 2 or table.shape[1] not in (2, 3):
+        raise InputError("Probabilities must have a row for each match and two or three columns.")
+    actual = as_outcomes(outcome, table.shape[1])
+    if len(actual) != len(table):
+        raise InputError(f"There are {len(table)} forecasts but {len(actual)} outcomes.")
+    return table, actual
+
+
+def check_probabilities(p: Floats, first_row: int = 0) -> None:
+    """Refuse any row that is not a probability distribution. NaN fails every comparison."""
+    with np.errstate(invalid="ignore", over="ignore"):
+        total = sum(p.T[1:], start=p[:, 0])
+    low, high = 1 - SUM_TOLERANCE, 1 + SUM_TOLERANCE
+    if not p.size or (p.min() >= 0 and total.min() >= low and total.max() <= high):
+        return
+    row = int(np.argmin((p >= 0).all(axis=1) & (total >= low) & (total <= high)))
+    raise InputError(
+        f"Forecast {first_row + row + 1} is {p[row].tolist()}. "
+        "Probabilities must lie between 0 and 1 and sum to 1."
+    )
+
+
+def checked_forecasts(p: ArrayLike, outcome: ArrayLike) -> tuple[Floats, Ints]:
+    table, actual = shaped_forecasts(p, outcome)
+    check_probabilities(table)
+    return table, actual
+
+
+def number_matches(match: ArrayLike) -> Ints:
+    """Renumber match ids as 0, 1, 2… in order of first appearance."""
+    ids = np.asarray(match)
+    if (ids[1:] >= ids[:-1]).all():
+        return np.cumsum(ids != np.concatenate((ids[:1], ids[:-1])), dtype=np.int64)
+    _, first, by_id = np.unique(ids, return_index=True, return_inverse=True)
+    opens_match = np.zeros(len(ids), dtype=np.bool_)
+    opens_match[first] = True
+    return (np.cumsum(opens_match, dtype=np.int64) - 1)[first][by_id]
+
+
+def sum_by(group: Ints, values: Floats, groups: int = 0) -> Floats:
+    """Return the sum of the values in each group, for groups numbered from zero."""
+    return np.bincount(group, values, groups).astype(np.float64, copy=False)

@@ -1,0 +1,56 @@
+"""A figure with its standard error and 95% band."""
+
+import math
+
+import msgspec
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ledger.errors import InputError
+from ledger.scoring.arrays import as_floats, number_matches, sum_by
+
+LEVEL = 0.025
+"""Every test is one-sided at this level, and every band leaves this much on each side."""
+Z = 1.96
+FEWEST_FOR_BAND = 30
+
+
+class Estimate(msgspec.Struct, frozen=True):
+    """Whatever is undefined is None."""
+
+    value: float | None = None
+    se: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+
+def mean_estimate(values: ArrayLike) -> Estimate:
+    """Return the mean with a t band. An infinite mean has no error or band."""
+    sample = as_floats(values, "Values").ravel()
+    n = len(sample)
+    if n == 0:
+        return Estimate()
+    with np.errstate(invalid="ignore"):
+        mean = float(sample.mean())
+    if math.isnan(mean):
+        return Estimate()
+    if n == 1 or math.isinf(mean):
+        return Estimate(mean)
+    deviation = sample - mean
+    se = math.sqrt(np.einsum("i,i", deviation, deviation) / (n - 1) / n)
+    if n < FEWEST_FOR_BAND:
+        return Estimate(mean, se)
+
+    from scipy.special import stdtrit
+
+    reach = float(stdtrit(n - 1, 1 - LEVEL)) * se
+    return Estimate(mean, se, mean - reach, mean + reach)
+
+
+def clustered_mean(values: ArrayLike, match: ArrayLike) -> Estimate:
+    """Return the mean of each match's mean: values on one match are not independent."""
+    sample = as_floats(values, "Values")
+    if sample.ndim != 1 or sample.shape != np.shape(match):
+        raise InputError("Each value needs one match id.")
+    group = number_matches(match)
+    return mean_estimate(sum_by(group, sample) / np.bincount(group))

@@ -1,0 +1,102 @@
+"""What luck alone would show, for flat stakes at one price."""
+
+import math
+
+import msgspec
+import numpy as np
+
+from ledger.errors import InputError
+from ledger.scoring.estimate import LEVEL
+from ledger.scoring.p_value import SMALLEST_P
+
+POWER_80 = 7.85
+"""(1.96 + 0.84)²: the squared standard errors at which a test succeeds four times in five."""
+MOST_VARIANTS = 10**12
+ROI_ROUNDING = 0.0005
+"""An advert gives its ROI to a tenth of a point at best."""
+
+
+class BetsNeeded(msgspec.Struct, frozen=True):
+    two_se: int
+    """Bets until the edge is two standard errors, which finds it only half the time."""
+    power_80: int
+    """Bets until one planned test finds the edge four times in five."""
+
+
+def roi_sd(bets: int, odds: float) -> float:
+    """Return the standard deviation of ROI with no edge."""
+    _check_count(bets, "bets")
+    _check_odds(odds)
+    return math.sqrt((odds - 1) / bets)
+
+
+def expected_best(variants: int) -> float:
+    """Return the expected maximum of this many independent standard normals."""
+    _check_count(variants, "variants")
+    if variants == 1:
+        return 0.0
+
+    from scipy.special import log_ndtr
+
+    z, step = np.linspace(-10, 40, 10_001, retstep=True)
+    log_density = math.log(variants) - z**2 / 2 + float(variants - 1) * log_ndtr(z)
+    return float((z * np.exp(log_density)).sum() * step / math.sqrt(2 * math.pi))
+
+
+def bets_needed(edge: float, odds: float) -> BetsNeeded:
+    """Return how many bets it takes to show an edge, given as a fraction of the stake."""
+    _check_odds(odds)
+    if not 1e-100 < edge < math.inf:
+        raise InputError(f"The edge must be above zero, not {edge:g}.")
+    one_se = (odds - 1) / edge / edge
+    return BetsNeeded(max(round(4 * one_se), 1), max(round(POWER_80 * one_se), 1))
+
+
+def sidak(p: float, variants: int) -> float:
+    """Return the chance that the best of so many independent tries has a p-value this small."""
+    _check_p(p)
+    _check_count(variants, "variants")
+    return 1.0 if p == 1 else -math.expm1(variants * math.log1p(-p))
+
+
+def variants_survived(p: float) -> int:
+    """Return the most variants for which the adjusted p-value still passes; 0 if it never does."""
+    _check_p(p)
+    if p > LEVEL:
+        return 0
+    return min(int(math.log1p(-LEVEL) / math.log1p(-max(p, SMALLEST_P))), MOST_VARIANTS)
+
+
+def summary_p_value(bets: int, roi: float, odds: float) -> float:
+    """Return the chance of at least this ROI with no edge: a binomial tail."""
+    _check_count(bets, "bets")
+    _check_odds(odds)
+    if not -1 <= roi <= odds - 1 + ROI_ROUNDING:
+        raise InputError(
+            f"An ROI of {roi:.1%} is impossible at odds of {odds:g}: "
+            f"it must lie between -100% and {odds - 1:.1%}."
+        )
+    # An ROI that was rounded up must not earn the claim a whole extra win.
+    slack = min(bets * ROI_ROUNDING / odds, 0.5)
+    wins = min(math.ceil(bets * (1 + roi) / odds - slack), bets)
+    if wins <= 0:
+        return 1.0
+
+    from scipy.special import betainc
+
+    return max(float(betainc(float(wins), float(bets - wins + 1), 1 / odds)), SMALLEST_P)
+
+
+def _check_count(count: int, name: str) -> None:
+    if not 1 <= count < 1e100:
+        raise InputError(f"The number of {name} must be from 1 to 1e100, not {count}.")
+
+
+def _check_odds(odds: float) -> None:
+    if not 1 < odds < 1e100:
+        raise InputError(f"Decimal odds must be finite and above 1, not {odds:g}.")
+
+
+def _check_p(p: float) -> None:
+    if not 0 <= p <= 1:
+        raise InputError(f"A p-value lies between 0 and 1, not {p:g}.")

@@ -1,0 +1,91 @@
+"""Fair probabilities from a bookmaker's prices. Inside, arrays have a row for each outcome."""
+
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ledger.errors import InputError
+from ledger.scoring.arrays import Floats, as_floats
+
+Method = Literal["power", "shin", "proportional"]
+
+BLOCK_MARKETS = 4096
+"""Keeps the arithmetic in cache, and an awkward market from slowing more than its neighbours."""
+TOLERANCE = 1e-12
+MOST_ITERATIONS = 100
+
+
+def fair_probabilities(odds: ArrayLike, method: Method = "power") -> Floats:
+    """Remove the margin from each row of decimal odds. A row with a NaN gives a row of NaN."""
+    solvers = {"power": _power, "shin": _shin, "proportional": _proportional}
+    if method not in solvers:
+        raise InputError(f"Unknown margin method {method!r}. Use power, shin or proportional.")
+    prices = _checked_odds(odds)
+    fair = np.empty(prices.shape)
+    for start in range(0, len(prices), BLOCK_MARKETS):
+        rows = slice(start, start + BLOCK_MARKETS)
+        fair[rows] = solvers[method](1 / np.ascontiguousarray(prices[rows].T)).T
+    return fair
+
+
+def _checked_odds(odds: ArrayLike) -> Floats:
+    prices = as_floats(odds, "Odds")
+    if prices.ndim != 2 or prices.shape[1] < 2:
+        raise InputError("Odds must have a row for each market and a column for each outcome.")
+    impossible = (prices <= 1) | (prices == np.inf)
+    if impossible.any():
+        row = int(impossible.any(axis=1).argmax())
+        raise InputError(
+            f"Market {row + 1} has odds {prices[row].tolist()}. "
+            "Decimal odds must be finite and above 1; use NaN for a missing price."
+        )
+    return prices
+
+
+def _proportional(implied: Floats) -> Floats:
+    total: Floats = implied.sum(axis=0)
+    return implied / total
+
+
+def _power(implied: Floats) -> Floats:
+    """Find the exponent that makes the implied probabilities sum to one.
+
+    The log of that sum is convex and falling in the exponent, so Newton's method always converges.
+    """
+    logs = np.log(implied)
+    exponent = np.ones(implied.shape[1])
+    p = implied
+    for _ in range(MOST_ITERATIONS):
+        total = p.sum(axis=0)
+        if not (np.abs(total - 1) > TOLERANCE).any():
+            break
+        exponent -= np.log(total) * total / np.einsum("ij,ij->j", p, logs)
+        p = np.exp(exponent * logs)
+    return _proportional(p)
+
+
+def _shin(implied: Floats) -> Floats:
+    """Find the insiders' share z for which the roots of (1 − z)p² + zp = π²/Σπ sum to one.
+
+    A book under 100% has a negative z. The sum falls from at least one at z = −1 to below one at
+    z = 1, so bisection takes over wherever a Newton step would leave that bracket.
+    """
+    book = implied.sum(axis=0)
+    target = implied**2 / book
+    low, high = np.full_like(book, -1.0), np.ones_like(book)
+    z = (book - 1) / (len(implied) - 1)
+    for _ in range(MOST_ITERATIONS):
+        root = np.sqrt(z**2 + 4 * (1 - z) * target)
+        # The two forms of the quadratic formula: each cancels badly for one sign of z.
+        spread = root + np.abs(z)
+        p = np.where(z < 0, spread / (2 * (1 - z)), 2 * target / spread)
+        excess = p.sum(axis=0) - 1
+        unsolved = np.abs(excess) > TOLERANCE
+        if not unsolved.any():
+            break
+        low, high = np.where(excess > 0, z, low), np.where(excess < 0, z, high)
+        newton = z + excess / (p * (1 - p) / root).sum(axis=0)
+        better = np.where((newton > low) & (newton < high), newton, (low + high) / 2)
+        z = np.where(unsolved, better, z)
+    return _proportional(p)

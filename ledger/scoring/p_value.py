@@ -1,0 +1,69 @@
+"""How often these same bets would return at least as much if each won with probability 1/odds."""
+
+import numpy as np
+
+from ledger.scoring.arrays import Floats, Ints, Mask, number_matches, sum_by
+from ledger.scoring.convolution import convolve
+from ledger.scoring.payouts import Payouts
+from ledger.scoring.saddlepoint import saddlepoint_tail
+
+SMALLEST_P = 1e-30
+MOST_CONVOLVED = 5000
+SMOOTH_SD = 10
+"""A total is smooth enough for the saddlepoint if its sd is this many times its largest payout."""
+NEGLIGIBLE_VARIANCE = 1e-6
+
+
+def p_value(stake: Floats, odds: Floats, returned: Floats, match: Ints) -> float:
+    """Return the one-sided p-value of decided bets, whose columns are as in `Bets`."""
+    total = float((stake * returned).sum())
+    if total == 0:
+        return 1.0
+    bets = _payouts(stake / total, odds, returned, number_matches(match))
+    if len(stake) <= MOST_CONVOLVED:
+        excess, mass = convolve(bets)
+        tail = float(mass[excess >= 0].sum())
+    else:
+        tail = _large_record_tail(bets)
+    return min(max(tail, SMALLEST_P), 1.0)
+
+
+def _payouts(stake: Floats, odds: Floats, returned: Floats, match: Ints) -> Payouts:
+    """Arrange bets whose stakes are scaled so that they returned 1 in all."""
+    # A payout that beats the total alone does so whatever its size. Capping it changes no
+    # probability, and keeps one lost long shot from making the grid too coarse for the rest.
+    payout = np.minimum(stake * odds, 2.0)
+    columns = payout, 1 / odds, stake * returned / payout
+    if match.max() + 1 == len(match):
+        return Payouts(*columns, match)
+    rank = np.empty_like(match)
+    rank[np.argsort(odds)] = np.arange(len(match))
+    order = np.argsort(match * len(match) + rank)
+    return Payouts(columns[0][order], columns[1][order], columns[2][order], match[order])
+
+
+def _large_record_tail(bets: Payouts) -> float:
+    """Convolve the matches too large for the saddlepoint, and weigh its tail for each total."""
+    lumpy, smooth = _split_matches(bets)
+    if not lumpy.any():
+        return float(saddlepoint_tail(bets, np.zeros(1))[0])
+    excess, mass = convolve(bets.of_matches(lumpy), pool_rare=True)
+    tail = saddlepoint_tail(bets.of_matches(smooth), -excess) if smooth.any() else excess >= 0
+    return float((mass * tail).sum())
+
+
+def _split_matches(bets: Payouts) -> tuple[Mask, Mask]:
+    """Return the matches to convolve, and the largest set of small ones with a smooth total.
+
+    If that leaves too many to convolve, those too small to move the total are in neither.
+    """
+    sizes, (variances,) = sum_by(bets.match, bets.payout), bets.central_moments(2)
+    if variances.sum() >= (SMOOTH_SD * sizes.max()) ** 2:
+        return np.zeros(len(sizes), dtype=np.bool_), np.ones(len(sizes), dtype=np.bool_)
+    order = np.argsort(sizes)
+    rising, variance = sizes[order], np.cumsum(variances[order])
+    smooth = sizes <= rising[variance >= (SMOOTH_SD * rising) ** 2].max(initial=0)
+    lumpy = ~smooth
+    if lumpy.sum() > MOST_CONVOLVED:
+        lumpy &= sizes >= rising[np.searchsorted(variance, NEGLIGIBLE_VARIANCE * variance[-1])]
+    return lumpy, smooth

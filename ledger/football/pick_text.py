@@ -1,0 +1,316 @@
+"""Picks as people say them. What is not understood in full is refused."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from contextlib import suppress
+from functools import lru_cache
+from typing import NamedTuple
+
+from ledger.errors import InputError
+from ledger.football.club_names import (
+    distinctive_words,
+    normalise,
+    only_decorates,
+    plain_words,
+    shortens,
+    split_squad,
+)
+from ledger.football.clubs import Clubs, could_be, is_hinted, is_shipped, spellings
+from ledger.football.picks import Pick, stored_pick
+
+# What each market is called. A plain `handicap` may be Asian or European; `any` says nothing.
+_LABELS = {
+    "1x2": "1x2, 1n2, match odds, match result, match winner, match betting, full time result, "
+    "fulltime result, full-time result, result, winner, moneyline, money line, ml, h2h, "
+    "win-draw-win, win/draw/win, wdw, 3-way, 3 way, three way, resultat",
+    "dc": "double chance, dc",
+    "dnb": "draw no bet, draw-no-bet, tie no bet, dnb, rembourse si nul",
+    "ah": "asian handicap, alternative asian handicap, handicap asiatique, asian hcp, asian, ah, "
+    "ahc, point spread, goal spread, spread, spreads",
+    "handicap": "handicap, hcp, hcap",
+    "total": "over/under, over / under, over under, under/over, o/u, ou, total, totals, "
+    "total goals, match goals, goal line, goal lines, asian total, asian totals",
+    "btts": "both teams to score, both teams score, both to score, btts, bts, gg/ng, "
+    "les deux equipes marquent, les 2 equipes marquent, ambos marcan, beide teams treffen",
+    "score": "correct score, exact score, score exact, score, cs",
+    "any": "full time, full-time, fulltime, ft, in 90 minutes, 90 minutes, 90 mins, 90 min, "
+    "regular time",
+}
+_LONGEST_LABEL_FIRST = sorted(
+    ((label, kind) for kind, labels in _LABELS.items() for label in labels.split(", ")),
+    key=lambda labelled: -len(labelled[0]),
+)
+_OUTCOMES = {
+    **dict.fromkeys(("1", "h", "w1", "home", "home team", "home side"), "home"),
+    **dict.fromkeys(("x", "n", "d", "draw", "the draw", "tie", "nul", "match nul"), "draw"),
+    **dict.fromkeys(("2", "a", "w2", "away", "away team", "away side"), "away"),
+}
+_DOUBLE_CHANCES = {
+    frozenset({"home", "draw"}): "1X",
+    frozenset({"draw", "away"}): "X2",
+    frozenset({"home", "away"}): "12",
+}
+_ANSWERS = {"yes": "yes", "y": "yes", "oui": "yes", "no": "no", "n": "no", "non": "no"}
+_BOTH_SCORE = {"gg": "yes", "goal goal": "yes", "goal/goal": "yes", "ng": "no"}
+_DIRECTIONS = {
+    **dict.fromkeys(("o", "ov", "over", ">", "more than", "plus de", "mas de", "uber"), "over"),
+    **dict.fromkeys(("u", "un", "under", "<", "less than", "fewer than", "moins de"), "under"),
+    **dict.fromkeys(("menos de", "unter"), "under"),
+}
+_WINS = (" to win the match", " to win", " wins", " win", " victory", " gagne")
+_SYMBOLS = str.maketrans(
+    dict.fromkeys("−–—‑‐", "-") | dict.fromkeys("()[]_", " ") | {"½": ".5", "¼": ".25", "¾": ".75"}
+)
+_PADDING = " -:,|?"
+# Books stop here, so a higher total that does not say goals is corners or cards.
+_HIGHEST_GOAL_LINE = 8.5
+
+# Patterns are left for `re` to compile when first used, since one command needs few of them.
+_NUMBER = r"[+-]?(?:(?:0|[1-9]\d?)(?:[.,]\d\d?)?|\.\d\d?)"
+_LINE = rf"{_NUMBER}(?: ?[,/] ?{_NUMBER})?"
+_GOALS = r"(?:goals?|gls|buts?|goles|tore)"
+_SCORE = r"(0|[1-9]\d?)(?:-|:| - | : )(0|[1-9]\d?)"
+
+
+class _Words(NamedTuple):
+    """Text with its market labels taken out."""
+
+    rest: str
+    kinds: frozenset[str]
+
+
+@lru_cache(maxsize=65536)
+def parse_pick(text: str, home: str, away: str, clubs: Clubs, market: str = "") -> Pick:
+    """Read a pick on `home` v `away`. `market` is the text of a separate market column."""
+    if not market.strip():
+        with suppress(InputError):
+            return stored_pick(text)
+    # DC United has a label in its name, so first read with the clubs' own words left alone.
+    club_words = frozenset(f"{normalise(home)} {normalise(away)}".split())
+    reader = _Reader(home, away, clubs)
+    for kept in (frozenset(club_words & {"dc", "cs", "ah", "ft", "total", "asian"}), frozenset()):
+        if pick := reader.read(_take_labels(text, kept), _take_labels(market, frozenset())):
+            with suppress(InputError):
+                return stored_pick(str(pick))
+    said = f"{text!r} in the market {market!r}" if market.strip() else repr(text)
+    raise InputError(
+        f"{said} is not a pick that can be graded on {home} v {away}. "
+        + (
+            reader.advice
+            or f"Picks are on the 90-minute score. Write one like '{home}', 'draw', '1X', "
+            f"'{away} DNB', '{home} -0.75', 'over 2.5', 'BTTS no' or '2-1'."
+        )
+    )
+
+
+@lru_cache(maxsize=16384)
+def _take_labels(text: str, kept: frozenset[str]) -> _Words:
+    text = unicodedata.normalize("NFKD", text.translate(_SYMBOLS)).casefold()
+    text = " ".join("".join(c for c in text if not _is_accent(c, text)).split())
+    kinds = set()
+    for label, kind in _LONGEST_LABEL_FIRST:
+        if label in text and label not in kept:
+            before, after = (
+                r"\w" if end.isdigit() else r"[^\W\d]" for end in (label[0], label[-1])
+            )
+            text, found = re.subn(rf"(?<!{before}){re.escape(label)}(?!{after})", " ", text)
+            if found:
+                kinds.add(kind)
+    words = [word for word in text.split() if word not in (":", "|")]
+    rest = " ".join(words).rstrip(_PADDING).lstrip(" :,|?").removeprefix("- ")
+    return _Words(rest, frozenset(kinds - {"any"}))
+
+
+def _is_accent(char: str, text: str) -> bool:
+    return "\u0300" <= char <= "\u036f" and text[0] < "\u0400"
+
+
+def _line(text: str) -> float | None:
+    """Read `-0.75`, `2,5` or a split line such as `-0.5,-1` or `-0.5/1`."""
+    if re.fullmatch(_NUMBER, text):
+        return float(text.replace(",", "."))
+    halves = [half.strip() for half in text.split("/" if "/" in text else ",")]
+    if len(halves) != 2 or not all(re.fullmatch(_NUMBER, half) for half in halves):
+        return None
+    first, second = (float(half.replace(",", ".")) for half in halves)
+    if halves[0][0] == "-" and halves[1][0] not in "+-":
+        second = -second
+    return (first + second) / 2 if abs(first - second) == 0.5 and not first % 0.5 else None
+
+
+class _Reader:
+    """Reads picks on one match. `advice` says why a near miss was refused."""
+
+    def __init__(self, home: str, away: str, clubs: Clubs) -> None:
+        self._names = {"home": home, "away": away}
+        self._clubs = clubs
+        self.advice = ""
+
+    def read(self, pick: _Words, market: _Words) -> Pick | None:
+        kinds = pick.kinds | market.kinds
+        if len(kinds - {"handicap"} if "ah" in kinds else kinds) > 1:
+            return None
+        kind = "ah" if "ah" in kinds else next(iter(kinds), "")
+        if kind in ("", "total") and (total := self._total(pick.rest, market.rest, kind)):
+            return total
+        if kind in ("ah", "handicap"):
+            return self._handicap(pick.rest, kind, market.rest)
+        if market.rest:
+            return None
+        readers: dict[str, Callable[[str, str], Pick | None]] = {
+            "1x2": self._winner,
+            "dc": self._double_chance,
+            "dnb": self._draw_no_bet,
+            "btts": self._both_score,
+            "score": self._score,
+            "ah": self._handicap,
+        }
+        for name, reader in readers.items():
+            if kind in ("", name) and (found := reader(pick.rest, kind)):
+                return found
+        return None
+
+    def _winner(self, text: str, kind: str) -> Pick | None:
+        outcome = self._outcome(text)
+        return Pick("1x2", outcome) if outcome else None
+
+    def _draw_no_bet(self, text: str, kind: str) -> Pick | None:
+        side = self._side(text) if kind else None
+        return Pick("dnb", side) if side else None
+
+    def _double_chance(self, text: str, kind: str) -> Pick | None:
+        parts = list(text) if len(text) == 2 and set(text) <= set("12xn") else text.split(" or ")
+        if len(parts) == 1 and kind:
+            # Elsewhere Hull/Draw is half time and full time, and 1-2 is a score.
+            parts = re.split(r" ?/ ?| - | and | & |(?<=\b[12x])-(?=[12x]\b)", text)
+        outcomes = frozenset(self._outcome(part) or "" for part in parts if len(parts) == 2)
+        return Pick("dc", _DOUBLE_CHANCES[outcomes]) if outcomes in _DOUBLE_CHANCES else None
+
+    def _both_score(self, text: str, kind: str) -> Pick | None:
+        answer = _BOTH_SCORE.get(text) or (_ANSWERS.get(text.lstrip("-") or "yes") if kind else "")
+        return Pick("btts", answer) if answer else None
+
+    def _score(self, text: str, kind: str) -> Pick | None:
+        found = re.fullmatch(rf"(?:(.+) )?{_SCORE}(?: (?:to )?(.+))?", text)
+        if not found:
+            return None
+        before, first, second, after = found.groups()
+        named = [self._outcome(name.strip(_PADDING)) for name in (before, after) if name]
+        lead = int(first) - int(second)
+        if named in ([], ["home", "away"]) or (named == ["home"] and lead > 0):
+            return Pick("score", f"{first}-{second}")
+        if named == ["away", "home"] or named == ["away" if lead else "draw"] * (lead >= 0):
+            return Pick("score", f"{second}-{first}")
+        self.advice = "Give a correct score alone, with the home goals first, such as '1-2'."
+        return None
+
+    def _total(self, text: str, market: str, kind: str) -> Pick | None:
+        if found := re.fullmatch(rf"([1-9])(?:\+| or more) {_GOALS}", text):
+            text = f"over {int(found[1]) - 0.5} goals"
+        pattern = rf"(?:{_GOALS} ?)?(\D*?) ?({_LINE})? ?({_GOALS})?"
+        ours, theirs = re.fullmatch(pattern, text), re.fullmatch(pattern, market)
+        if not ours or not theirs:
+            return None
+        side = _DIRECTIONS.get(ours[1])
+        if theirs[1]:
+            offered = _DIRECTIONS.get(theirs[1])
+            if offered and ours[1] in _ANSWERS:
+                other = "under" if offered == "over" else "over"
+                side = offered if _ANSWERS[ours[1]] == "yes" else other
+            elif side != offered:
+                return None
+        lines = {_line(found[2]) for found in (ours, theirs) if found[2]}
+        line = lines.pop() if len(lines) == 1 else None
+        if not side or line is None or (ours[1] in _ANSWERS and line % 1 != 0.5):
+            return None
+        if line > _HIGHEST_GOAL_LINE and not (kind or ours[3] or theirs[3]):
+            self.advice = f"If it is on goals, write '{side} {line:g} goals'."
+            return None
+        return Pick("total", side, line)
+
+    def _handicap(self, text: str, kind: str, market: str = "") -> Pick | None:
+        side, line = self._side_and_line(text, labelled=bool(kind))
+        if market:
+            # A market's line may be the home side's or the pick's, so they must agree.
+            listed = _line(market)
+            if listed is None or (line is not None and abs(line) != abs(listed)):
+                return None
+            if line is None and side == "home":
+                line = listed
+        if side and line is None and kind:
+            self.advice = f"Put the line in the pick, such as '{self._names[side]} -0.5'."
+        if side is None or line is None:
+            return None
+        if kind == "handicap" and line and not line % 1:
+            self.advice = (
+                "On a whole line it may be a European handicap, which cannot be graded. "
+                "If it is Asian, write 'AH' in place of 'handicap'."
+            )
+            return None
+        return Pick("ah", side, line)
+
+    def _side_and_line(self, text: str, labelled: bool) -> tuple[str | None, float | None]:
+        if side := self._side(text):
+            return side, None
+        text = re.sub(r" (?:pk|level|scratch)$", " 0", re.sub(r"(?<= [+-]) (?=\d)", "", text))
+        if found := re.fullmatch(rf"(.+?)(?: |(?<=[^\W\d])(?=[+-]))({_LINE})(?: {_GOALS})?", text):
+            name, number = found.groups()
+        elif found := re.fullmatch(rf"({_LINE}) (.+)", text):
+            number, name = found.groups()
+        else:
+            return None, None
+        line = _line(number)
+        # Unlabelled, `Hull 1.5` may be odds or goals, and `2 -1` a score.
+        unsigned = line and "+" not in number and "-" not in number
+        like_a_score = name.isdigit() and number.lstrip("-").isdigit()
+        if line is None or (not labelled and (unsigned or like_a_score)):
+            return None, None
+        return self._side(name.rstrip(_PADDING)), line
+
+    def _side(self, text: str) -> str | None:
+        outcome = self._outcome(text)
+        return None if outcome == "draw" else outcome
+
+    def _outcome(self, text: str) -> str | None:
+        sides = _sides_named(text, self._names["home"], self._names["away"], self._clubs)
+        if len(sides) == 2:
+            self.advice = f"{text!r} fits both clubs. Write the name in full, or home or away."
+        if sides:
+            return sides[0] if len(sides) == 1 else None
+        ending = next((ending for ending in _WINS if text.endswith(ending)), None)
+        return self._side(text.removesuffix(ending)) if ending else None
+
+
+def _sides_named(text: str, home: str, away: str, clubs: Clubs) -> list[str]:
+    """Return the outcomes that the whole of `text` may name."""
+    names = {"home": home, "away": away}
+    if sides := [side for side, name in names.items() if text == name.casefold()]:
+        return sides
+    if text in _OUTCOMES:
+        return [_OUTCOMES[text]]
+    # Normalising drops signs, and Barcelona -2 is not Barcelona 2.
+    if not plain_words(text) or re.search(r"[+<>]|-\s?\.?\d|\d[.,:]\d", text):
+        return []
+    key, keys = clubs.key(text), {side: clubs.key(name) for side, name in names.items()}
+    if sides := [side for side in keys if keys[side] == key]:
+        return sides
+    sides = [side for side in keys if _is_name_for(key, keys[side])]
+    if sides or is_shipped(key):
+        return sides
+    # A longer name, if it cannot be a neighbour's: Northport Town for Northport.
+    sides = [side for side in keys if distinctive_words(key) & distinctive_words(keys[side])]
+    is_longer = any(only_decorates(key, keys[s]) and could_be(key, keys[s]) for s in sides)
+    return sides if is_longer else []
+
+
+@lru_cache(maxsize=16384)
+def _is_name_for(key: str, club: str) -> bool:
+    # In a match between two women's sides, Arsenal is Arsenal Women.
+    candidates = {club, club if split_squad(key)[1] else split_squad(club)[0]}
+    if is_shipped(key):
+        return any(could_be(key, candidate) for candidate in candidates)
+    return any(
+        is_hinted(key, candidate) or any(shortens(key, name) for name in spellings(candidate))
+        for candidate in candidates
+    )

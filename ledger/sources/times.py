@@ -21,7 +21,7 @@ _CLOCK = (
     r"(?:[:.h](?P<minute>[0-9]{2})(?::(?P<second>[0-9]{2})(?:[.,][0-9]+)?)?|h)?"
     r"(?: ?(?P<half>[ap])\.?m\b\.?)? ?\(?(?P<zone>[a-z+-][^()]*)?\)?\Z"
 )
-_OFFSET = r"(?:utc|gmt)? ?([+-])([01]?[0-9])(?::?([0-5][0-9]))?(?: utc)?"
+_OFFSET = r"(?:utc|gmt)? ?([+-])(0?[0-9]|1[01]|(?<=\+)1[2-4])(?::?([0-5][0-9]))?(?: utc)?"
 _NUMERIC_DATE = r"([0-9]{1,2})[./-] ?([0-9]{1,2})[./-] ?([0-9]{4}|[0-9]{2})"
 _HOURS_AHEAD = {"z": 0, "utc": 0, "gmt": 0, "bst": 1, "cet": 1, "cest": 2, "est": -5, "edt": -4}
 # People write these all year round, so in summer they may be an hour out.

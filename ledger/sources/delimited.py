@@ -1,0 +1,73 @@
+"""CSV, TSV and their kin."""
+
+import csv
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import accumulate
+
+from ledger.errors import InputError
+from ledger.sources.documents import Document
+from ledger.sources.grids import Grid
+from ledger.sources.headers import HEADER_SEARCH_ROWS, HeaderFinder
+from ledger.sources.limits import MAX_CELL_LENGTH, MAX_CELLS, MAX_COLUMNS, MAX_LINES, check_limit
+
+_SEPARATORS = ",;\t|"
+
+
+def delimited_grid(document: Document, finder: HeaderFinder) -> Grid:
+    name, text = document.name, document.text.removesuffix("\n")
+    check_limit(name, text.count("\n"), MAX_LINES, "lines")
+    lines = text.split("\n")
+    declared = re.fullmatch(r'(?i)"?sep=([^\w"])"?[,;\t]*', lines[0])
+    separator = declared[1] if declared else _likeliest_separator(lines, finder)
+    check_limit(name, text.count(separator), MAX_CELLS, "cells")
+    if '"' not in text and max(map(len, lines)) <= MAX_CELL_LENGTH:
+        return Grid(name, [line.split(separator) for line in lines], range(1, len(lines) + 1))
+    lines = [line + "\n" for line in lines]
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    try:
+        rows = list(reader)
+    except csv.Error:
+        raise InputError(
+            f"{name}, line {reader.line_num}: a cell runs past {MAX_CELL_LENGTH:,} characters, "
+            "which is the limit. Shorten it, or close the quotation mark left open above it."
+        ) from None
+    if len(rows) == len(lines):
+        return Grid(name, rows, range(1, len(lines) + 1))
+    return Grid(name, rows, _first_lines(name, rows, lines, separator))
+
+
+def _likeliest_separator(lines: Sequence[str], finder: HeaderFinder) -> str:
+    """Choose the separator under which a header appears, which decimal commas cannot sway."""
+    top = [line[:MAX_CELL_LENGTH] for line in lines[:HEADER_SEARCH_ROWS]]
+
+    def merit(separator: str) -> tuple[int, int]:
+        rows = [[""]]
+        with suppress(csv.Error):
+            rows = [row[:MAX_COLUMNS] for row in csv.reader(top, delimiter=separator)]
+        position, score = finder.locate(rows)
+        return score, len(rows[position])
+
+    return max(_SEPARATORS, key=merit)
+
+
+def _first_lines(name: str, rows: list[list[str]], lines: list[str], separator: str) -> list[int]:
+    """Return where each row starts, making sure that no stray quote has swallowed other rows."""
+    heights = ["".join(row).count("\n") + 1 for row in rows]
+    starts = list(accumulate(heights[:-1], initial=1))
+    for start, height in zip(starts, heights, strict=True):
+        if height == 1:
+            continue
+        spanned = lines[start - 1 : start - 1 + height]
+        try:
+            [row] = csv.reader(spanned, delimiter=separator, skipinitialspace=True, strict=True)
+            swallowed_rows = all(line.count(separator) >= len(row) - 1 for line in spanned)
+        except csv.Error:
+            swallowed_rows = True
+        if swallowed_rows:
+            raise InputError(
+                f"{name}, line {start}: a quotation mark is not closed, so the lines below it "
+                "run together. Close it or remove it."
+            )
+    return starts

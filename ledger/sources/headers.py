@@ -1,0 +1,97 @@
+"""Which field a header names, and which row of a sheet is the header."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
+
+HEADER_SEARCH_ROWS = 100
+ENOUGH_FIELDS = 3
+"""A title may hold a field's name or two by chance. A row that names this many is a header."""
+
+_SYMBOLS = str.maketrans({"%": " pct ", ">": " over ", "<": " under ", "ß": "ss"})
+_ZONES = {
+    **dict.fromkeys(("utc", "gmt"), "UTC"),
+    **dict.fromkeys(("uk", "bst"), "Europe/London"),
+    **dict.fromkeys(("cet", "cest"), "Europe/Paris"),
+    **dict.fromkeys(("et", "est", "edt"), "America/New_York"),
+}
+_TIME_WORDS = {"date", "time", "datetime", "kickoff", "kick", "ko", "start", "at", "timestamp"}
+_TIME_WORDS |= {"logged", "posted", "placed", "created"}
+_BRACKETED_UNIT = r"(?i)[(\[](?:units?|u|pts|points|gbp|usd|eur|iso|[dmyhs/:. -]{5,})[)\]]"
+
+
+def _words(header: str) -> list[str]:
+    text = unicodedata.normalize("NFKD", re.sub(_BRACKETED_UNIT, "", header)).translate(_SYMBOLS)
+    text = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", re.sub(r"[\u0300-\u036f]", "", text)).lower()
+    return re.findall(
+        r"(?:[^\W_]|(?<=[0-9])\.(?=[0-9]))+", re.sub(r"(?<=\d)[_, ](?=\d)", ".", text)
+    )
+
+
+def header_zone(header: str) -> str | None:
+    """Return the time zone that a header such as "Kickoff (UTC)" names."""
+    words = _words(header)
+    zones = [_ZONES[word] for word in words if word in _ZONES]
+    return zones[0] if zones and _TIME_WORDS.intersection(words) else None
+
+
+@lru_cache(maxsize=4096)
+def header_key(header: str) -> str:
+    """Return a header without case, accents, punctuation, units or time zone."""
+    is_zoned = header_zone(header) is not None
+    return "".join(word for word in _words(header) if not (is_zoned and word in _ZONES))
+
+
+class Vocabulary:
+    """The fields that a reader knows, and the headers that name them.
+
+    Each field's spellings are header keys, separated by spaces. Those after a `|` are weaker:
+    they count only in a table that has none of the stronger ones. `patterned` names the fields
+    that cannot be listed, such as a probability for each line of a total.
+    """
+
+    def __init__(
+        self, spellings: Mapping[str, str], patterned: Callable[[str], str | None] | None = None
+    ) -> None:
+        self.fields = tuple(spellings)
+        self._patterned = patterned
+        self._listed = {
+            key: (field, weakness)
+            for field, tiers in spellings.items()
+            for weakness, tier in enumerate(tiers.split("|"))
+            for key in tier.split()
+        }
+
+    def meaning(self, header: str) -> tuple[str, int] | None:
+        """Return the field that a header names, and the weakness of that spelling."""
+        key = header_key(header)
+        if key in self._listed:
+            return self._listed[key]
+        field = self._patterned(key) if self._patterned else None
+        return (field, 0) if field else None
+
+
+class HeaderFinder:
+    """Tells headers from titles and data, by a vocabulary and the headers that the user named."""
+
+    def __init__(self, vocabulary: Vocabulary, named: Iterable[str]) -> None:
+        self.vocabulary = vocabulary
+        self._named = {header_key(header) for header in named} - {""}
+
+    def score(self, row: Iterable[str]) -> int:
+        """Count the different headers in a row that mean something."""
+        keys = {header_key(cell) for cell in row if 0 < len(cell) < 100 and not cell.isdigit()}
+        return sum(key in self._named or bool(self.vocabulary.meaning(key)) for key in keys)
+
+    def locate(self, rows: Sequence[Sequence[str]]) -> tuple[int, int]:
+        """Return the position and score of the row most likely to be the header."""
+        top = rows[:HEADER_SEARCH_ROWS]
+        best = (0, 0)
+        for position, row in enumerate(top):
+            score = self.score(row)
+            if score > best[1]:
+                best = (position, score)
+            elif best[1] >= ENOUGH_FIELDS:  # Not sooner: group names may stand above the header.
+                break
+        return best

@@ -1,0 +1,192 @@
+"""A table's kickoffs and other times. Day or month first is decided once, from every row."""
+
+import re
+from collections.abc import Iterable
+from datetime import date, datetime, time
+from functools import partial
+
+from ledger.errors import InputError
+from ledger.sources.headers import header_zone
+from ledger.sources.rows import DateOrder
+from ledger.sources.tables import Table
+from ledger.sources.times import is_time_of_day, possible_orders, read_moment, time_zone, to_utc
+
+TIME_SPELLINGS = {
+    "kickoff": "kickoff ko kickofftime kotime kickoffat kickoffdatetime commencetime matchstart "
+    "eventstart matchdatetime anstoss | datetime dateandtime start starttime startsat",
+    "date": "matchdate gamedate eventdate fixturedate kickoffdate startdate | "
+    "date datum fecha data | day matchday",
+    "time": "matchtime gametime eventtime | time heure uhrzeit zeit hora ora",
+    "timezone": "timezone tz",
+}
+
+_UNKNOWN_TIME = ("", "tbc", "tbd", "tba")
+_MIDNIGHT = re.compile(r"(?i)[t ](?:0?0:00(?::00(?:\.0+)?)?|12:00(?::00)? ?am)(z|[+-][0-9:]+)?$")
+# A spreadsheet keeps a lone time on the first day of its calendar.
+_FIRST_DAY = re.compile(r"(?:1899-12-3[01]|190[04]-01-01)[T ]")
+
+
+class TableTimes:
+    """Reads the times of one table.
+
+    `other_fields` are its dated columns beside the kickoff. A publisher's known layout sets
+    `usual_order`, for when no row shows the order, and `earliest`, which reads an hour that the
+    clocks skip or repeat instead of refusing what the user cannot mend.
+    """
+
+    def __init__(
+        self,
+        table: Table,
+        zone: str,
+        other_fields: Iterable[str] = (),
+        usual_order: DateOrder | None = None,
+        earliest: bool = False,
+    ) -> None:
+        self._table = table
+        self._zone = table.options.timezone or zone
+        self._earliest = earliest
+        time_zone(self._zone)
+        self._day_field, self._clock_field = _kickoff_fields(table)
+        dated = [field for field in (self._day_field, *other_fields) if field in table]
+        self._order = _date_order(table, dated, usual_order)
+
+    def kickoffs(self, ditto: bool = True) -> list[tuple[datetime, bool] | None]:
+        """Return each row's kickoff and whether it is timed. A blank date may be a `ditto`."""
+        table = self._table
+        days = _without_false_midnights(table.column(self._day_field))
+        if ditto and not table.is_records and "" in days:
+            days = self._filled_down(days)
+        zone = self._zone_of(self._clock_field or self._day_field, self._day_field)
+        if not self._clock_field and "timezone" not in table:
+            return table.parse(days, lambda day: self._kickoff(day, "", zone))
+        clocks = table.column(self._clock_field) if self._clock_field else [""] * len(table)
+        return table.parse(
+            zip(days, clocks, table.column("timezone"), strict=True),
+            lambda cells: self._kickoff(cells[0], cells[1], cells[2] or zone),
+        )
+
+    def moments(self, field: str) -> list[datetime | None]:
+        """Return the times in one of `other_fields`, with None for a blank."""
+        table = self._table
+        if field not in table:
+            return [None] * len(table)
+        zone = self._zone_of(field)
+        if "timezone" not in table:
+            return table.read(field, partial(self._moment, zone=zone))
+        return table.parse(
+            zip(table.column(field), table.column("timezone"), strict=True),
+            lambda cells: self._moment(cells[0], cells[1] or zone) if cells[0] else None,
+        )
+
+    def _zone_of(self, *fields: str) -> str:
+        named = (header_zone(self._table.header(field)) for field in fields)
+        return next(filter(None, named), self._zone)
+
+    def _moment(self, text: str, zone: str) -> datetime:
+        return to_utc(read_moment(text, self._order), zone)[0]
+
+    def _kickoff(self, day: str, clock: str, zone: str) -> tuple[datetime, bool]:
+        if not day:
+            raise InputError("The match has no date. Write it as 2027-04-06 15:00.")
+        moment = read_moment(day, self._order)
+        clock = _FIRST_DAY.sub("", clock)
+        lacks_time = not isinstance(moment, datetime) or moment.time() == time()
+        if lacks_time and clock.lower() not in _UNKNOWN_TIME:
+            if not is_time_of_day(clock):
+                raise InputError(f"{clock!r} is not a time of day. Write it as 15:00.")
+            moment = read_moment(f"{moment:%Y-%m-%d} {clock}", None)
+        return to_utc(moment, zone, self._earliest)
+
+    def _filled_down(self, days: list[str]) -> list[str]:
+        """Repeat a date into the blanks below it, but never a time, which would be a guess."""
+        filled, above, bare_dates = [], "", set(filter(self._is_bare_date, set(days)))
+        for day in days:
+            if day:
+                above = day if day in bare_dates else ""
+            filled.append(day or above)
+        return filled
+
+    def _is_bare_date(self, text: str) -> bool:
+        try:
+            return type(read_moment(text, self._order)) is date
+        except InputError:
+            return False
+
+
+def _kickoff_fields(table: Table) -> tuple[str, str | None]:
+    """Return the field that holds the day, and the one that holds the time if another does."""
+    clock = "time" if "time" in table else None
+    if "date" in table and "kickoff" not in table:
+        return "date", clock
+    if "date" in table and not _holds_dates(table, "kickoff"):
+        return "date", "kickoff"
+    if clock and "kickoff" not in table and _holds_dates(table, clock):
+        return clock, None
+    table.require("kickoff")
+    return "kickoff", clock
+
+
+def _holds_dates(table: Table, field: str) -> bool:
+    cells = (_FIRST_DAY.sub("", cell) for cell in table.column(field)[:1000])
+    votes = [not is_time_of_day(cell) for cell in cells if cell.lower() not in _UNKNOWN_TIME]
+    return 2 * sum(votes) > len(votes)
+
+
+def _without_false_midnights(days: list[str]) -> list[str]:
+    """A column that is all midnights holds dates, which a program has padded with a time."""
+    dates, is_zoned = {"": ""}, False
+    for day in set(days) - {""}:
+        midnight = _MIDNIGHT.search(day)
+        if not midnight:
+            return days
+        dates[day] = day[: midnight.start()]
+        is_zoned = is_zoned or bool(midnight[1])
+    # One evening's matches in America may really start at midnight UTC.
+    return days if is_zoned and len(dates) <= 2 else [dates[day] for day in days]
+
+
+def _date_order(table: Table, fields: list[str], usual: DateOrder | None) -> DateOrder | None:
+    examples: dict[tuple[DateOrder, ...], str] = {}
+    for field in fields:
+        texts = dict.fromkeys(table.column(field))
+        numeric = {
+            text: orders for text in texts if text[4:5] != "-" and (orders := possible_orders(text))
+        }
+        _check_not_half_converted(table, texts, numeric)
+        for text, orders in numeric.items():
+            examples.setdefault(orders, text)
+    shown = [orders[0] for orders in examples if len(orders) == 1]
+    given = table.options.date_order
+    if given and shown and given not in shown:
+        raise table.doubt(
+            f"has the date {examples[(shown[0],)]!r}, which cannot be {given}. "
+            f"Use --date-order {shown[0]}."
+        )
+    if given or not examples:
+        return given
+    if len(shown) == 1:
+        return shown[0]
+    if usual:
+        return usual
+    trouble = (
+        f"both day-first and month-first dates, {examples[('dmy',)]!r} and {examples[('mdy',)]!r}"
+        if shown
+        else f"dates such as {examples['dmy', 'mdy']!r} that could be day first or month first"
+    )
+    raise table.doubt(f"has {trouble}. Say which with --date-order dmy or --date-order mdy.")
+
+
+def _check_not_half_converted(
+    table: Table, texts: Iterable[str], numeric: dict[str, tuple[DateOrder, ...]]
+) -> None:
+    """A spreadsheet set to the other order swaps the dates it can, and leaves the rest as text."""
+    if not numeric or table.options.date_order or any(len(o) == 2 for o in numeric.values()):
+        return
+    converted = [iso for text in texts if (iso := re.match(r"\d{4}-(\d\d)-(\d\d)", text))]
+    if any(iso[1] != iso[2] for iso in converted) and all(int(iso[2]) <= 12 for iso in converted):
+        text, (order,) = next(iter(numeric.items()))
+        raise table.doubt(
+            f"mixes dates such as {text!r} and {converted[0][0]!r}, as when a spreadsheet has "
+            f"swapped day and month where it could. Check them; if they are right, "
+            f"use --date-order {order}."
+        )

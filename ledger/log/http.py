@@ -1,0 +1,148 @@
+"""One HTTP request, bounded in time and size whatever the server does."""
+
+import gzip
+import io
+import ssl
+import time
+import zlib
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
+from threading import Thread
+from typing import NamedTuple, TypeVar
+
+import httpx
+
+from ledger.errors import UnavailableError
+
+MAX_REDIRECTS = 5
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+_T = TypeVar("_T")
+
+
+class Reply(NamedTuple):
+    """An answer of any status. Header names match in any case, and the body is decompressed."""
+
+    status: int
+    headers: Mapping[str, str]
+    body: bytes
+
+
+class _BadAnswerError(Exception):
+    """The message is a reason that is safe to show."""
+
+
+def fetch(
+    url: str,
+    *,
+    body: bytes | None = None,
+    headers: Mapping[str, str] | None = None,
+    limit: int,
+    seconds: float,
+) -> Reply:
+    """GET `url`, or POST `body` to it. `seconds` covers everything, from look-up to last byte."""
+    deadline = time.monotonic() + seconds
+    target = _parse(url)
+    try:
+        for _ in range(MAX_REDIRECTS + 1):
+            answer = _exchange(target, body, headers or {}, limit, deadline)
+            if isinstance(answer, Reply):
+                return answer
+            if body is not None or not _may_follow(target, answer):
+                raise _BadAnswerError(
+                    f"it redirects to {shown(str(answer))}; give that address if you trust it"
+                )
+            target = answer
+        raise _BadAnswerError("it redirects too many times")
+    except (TimeoutError, httpx.TimeoutException):
+        reason = f"no full answer within {seconds:g} s"
+    except (_BadAnswerError, httpx.ConnectError) as error:
+        reason = str(error)
+    # The text of these errors can quote a header or an address, and so a secret.
+    except (httpx.HTTPError, httpx.InvalidURL, ValueError, OSError, ImportError) as error:
+        reason = f"the request failed ({type(error).__name__})"
+    raise UnavailableError(f"Cannot use {shown(url)}: {reason}.")
+
+
+def shown(url: str) -> str:
+    """Return an address fit for a message: without credentials, query or fragment."""
+    parsed = _parse(url)
+    return str(parsed.copy_with(userinfo=b"", query=None, fragment=None))
+
+
+def _parse(url: str) -> httpx.URL:
+    try:
+        parsed = httpx.URL(url)
+        if parsed.scheme in ("http", "https") and parsed.host and 0 <= (parsed.port or 0) < 1 << 16:
+            return parsed
+    except (httpx.InvalidURL, ValueError):
+        pass
+    raise UnavailableError("Cannot use an address that is not a valid http:// or https:// URL.")
+
+
+def _may_follow(old: httpx.URL, new: httpx.URL) -> bool:
+    """Headers can hold a secret, so they go to no other server and never lose their TLS."""
+    same_host = old.host.removeprefix("www.") == new.host.removeprefix("www.")
+    return same_host and old.port == new.port and new.scheme in (old.scheme, "https")
+
+
+def _exchange(
+    url: httpx.URL, body: bytes | None, headers: Mapping[str, str], limit: int, deadline: float
+) -> Reply | httpx.URL:
+    """Make one request, and return the reply or the address that it redirects to."""
+    seconds = deadline - time.monotonic()
+    if seconds <= 0:
+        raise TimeoutError
+    # Loading the web's roots is slow. Plain HTTP gets a context that trusts nobody instead.
+    secure = url.scheme == "https"
+    client = httpx.Client(
+        verify=httpx.create_ssl_context() if secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
+        trust_env=url.host not in _LOOPBACK,  # A proxy cannot reach this machine's loopback.
+        headers={"User-Agent": "prekick", "Accept-Encoding": "gzip"},
+        timeout=seconds,
+    )
+
+    def ask() -> Reply | httpx.URL:
+        method = "GET" if body is None else "POST"
+        with client.stream(method, url, content=body, headers=headers) as response:
+            if response.next_request:
+                return response.next_request.url
+            return Reply(response.status_code, response.headers, _read(response, limit))
+
+    with client:  # Closing the client also ends a request that was left behind.
+        return _before(deadline, ask)
+
+
+def _before(deadline: float, work: Callable[[], _T]) -> _T:
+    """Wait for `work` in a thread, since httpx times each read alone and name look-up never."""
+    outcome: Future[_T] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    Thread(target=run, daemon=True).start()
+    return outcome.result(deadline - time.monotonic())
+
+
+def _read(response: httpx.Response, limit: int) -> bytes:
+    """Decompress here, because httpx would inflate a whole chunk before it could be measured."""
+    encoding = response.headers.get("Content-Encoding", "").lower() or "identity"
+    if encoding not in ("identity", "gzip"):
+        raise _BadAnswerError("the answer is compressed in a way that was not asked for")
+    too_large = _BadAnswerError(f"the answer is larger than {limit:,} bytes")
+    gzip_overhead = 1024 + limit // 1000
+    raw = io.BytesIO()
+    for chunk in response.iter_raw():
+        raw.write(chunk)
+        if raw.tell() > limit + gzip_overhead:
+            raise too_large
+    raw.seek(0)
+    try:
+        body = gzip.GzipFile(fileobj=raw).read(limit + 1) if encoding == "gzip" else raw.getvalue()
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise _BadAnswerError("the compressed answer is damaged") from None
+    if len(body) > limit:
+        raise too_large
+    return body

@@ -1,0 +1,37 @@
+"""Just enough DER to reach the parts of a timestamp that rfc3161-client does not expose.
+
+An element is its whole encoding: tag, length and content. This only finds boundaries, and leaves
+it to the library to refuse what is not strict DER.
+"""
+
+
+def content(element: bytes) -> bytes:
+    start, stop = _bounds(element, 0)
+    return element[start:stop]
+
+
+def children(element: bytes) -> list[bytes]:
+    inside, found, at = content(element), [], 0
+    while at < len(inside):
+        _, stop = _bounds(inside, at)
+        found.append(inside[at:stop])
+        at = stop
+    return found
+
+
+def descend(element: bytes, *path: int) -> bytes:
+    """Return the element reached by taking the child at each position of `path` in turn."""
+    for position in path:
+        element = children(element)[position]
+    return element
+
+
+def _bounds(data: bytes, at: int) -> tuple[int, int]:
+    """Return where the content of the element at `at` starts and stops."""
+    start, length = at + 2, data[at + 1]
+    if length & 0x80:  # The long form: the low bits count the bytes that hold the length.
+        start += length & 0x7F
+        length = int.from_bytes(data[at + 2 : start])
+    if start + length > len(data):
+        raise ValueError("a DER element is cut short")
+    return start, start + length

@@ -19,6 +19,7 @@ MAX_NOTE_BYTES = 1 << 20
 _KEY_SIZE = 32
 _KEY_ID_SIZE = 4
 _TIME_SIZE = 8
+_END_OF_YEAR_9999 = 253_402_300_799  # No later time fits a datetime.
 _SIGNATURE_MARK = "— "
 
 
@@ -98,6 +99,8 @@ class VerifierKey(Struct, frozen=True):
         """Return the Unix time at which this witness cosigned the checkpoint `text`."""
         time = int.from_bytes(signature.blob[_KEY_ID_SIZE : _KEY_ID_SIZE + _TIME_SIZE])
         self._verify(signature.blob[_KEY_ID_SIZE + _TIME_SIZE :], _cosigned_message(text, time))
+        if not 0 < time <= _END_OF_YEAR_9999:
+            raise VerificationError(f"the cosignature by {self.name} has an impossible time.")
         return time
 
     def _verify(self, signature: bytes, message: str) -> None:

@@ -1,0 +1,112 @@
+"""Ask a witness to cosign a checkpoint, or for the last one that it did (C2SP tlog-witness)."""
+
+import re
+from collections.abc import Callable, Iterable
+from hashlib import sha256
+
+from ledger.errors import UnavailableError, VerificationError
+from ledger.log.http import Reply, fetch, shown
+from ledger.log.notes import MAX_NOTE_BYTES, Checkpoint, Note, Signature, VerifierKey, to_base64
+
+TIMEOUT_SECONDS = 5.0
+# One to learn the witness's size, one to use it, and two in case other writers move it meanwhile.
+MAX_ATTEMPTS = 4
+
+_NOT_ALLOWED = "Check the address, and ask its operator to run: prekick witness allow LEDGER-KEY"
+_RESTORE = "If this is an old copy of the ledger, go back to the newest, or restore it."
+_FORK = f"it has seen a different record under this name. {_RESTORE}"
+_REFUSALS = {
+    403: f"it does not accept this ledger's key. {_NOT_ALLOWED}",
+    404: f"it does not know this ledger. {_NOT_ALLOWED}",
+    422: _FORK,
+}
+
+
+def cosign(
+    url: str,
+    witness: VerifierKey,
+    note: Note,
+    prove: Callable[[int], list[bytes]],
+    old_size: int = 0,
+) -> Signature:
+    """Return the witness's verified cosignature of `note`.
+
+    `prove(old_size)` gives the consistency proof up to the note's size. A wrong guess at the size
+    that the witness last saw costs one more request.
+    """
+    size = Checkpoint.parse(note.text).size
+    old_size = min(old_size, size)
+    try:
+        for _ in range(MAX_ATTEMPTS):
+            proof = "".join(f"{to_base64(node)}\n" for node in prove(old_size))
+            reply = _ask(url, "add-checkpoint", f"old {old_size}\n{proof}\n{note}".encode())
+            if reply.status == 200:
+                lines = Note.parse(f"{note.text}\n".encode() + reply.body).signatures
+                return _cosignature(witness, note.text, lines)[0]
+            if reply.status != 409:
+                raise VerificationError(_REFUSALS.get(reply.status) or _unexpected(reply))
+            old_size = _size_to_retry(reply, old_size, size)
+        raise VerificationError("the size that it reports keeps changing. Try again later.")
+    except VerificationError as error:
+        raise UnavailableError(f"No cosignature from {_named(url, witness)}: {error}") from None
+
+
+def latest(url: str, witness: VerifierKey, origin: str) -> tuple[Note, int] | None:
+    """Return the last checkpoint that the witness cosigned for `origin`, and when (Unix time).
+
+    None proves nothing: a wrong address, or a witness without this service, also answers 404.
+    The log's own signature is for the caller to check.
+    """
+    reply = _ask(url, f"{sha256(origin.encode()).hexdigest()}/checkpoint")
+    if reply.status == 404:
+        return None
+    try:
+        if reply.status != 200:
+            raise VerificationError(_unexpected(reply))
+        note = Note.parse(reply.body)
+        if Checkpoint.parse(note.text).origin != origin:
+            raise VerificationError("it answered with the checkpoint of another ledger.")
+        return note, _cosignature(witness, note.text, note.signatures)[1]
+    except VerificationError as error:
+        raise UnavailableError(f"No checkpoint from {_named(url, witness)}: {error}") from None
+
+
+def _ask(url: str, path: str, body: bytes | None = None) -> Reply:
+    prefix, mark, query = url.partition("?")
+    address = f"{prefix.rstrip('/')}/{path}{mark}{query}"
+    return fetch(address, body=body, limit=MAX_NOTE_BYTES, seconds=TIMEOUT_SECONDS)
+
+
+def _size_to_retry(conflict: Reply, old_size: int, size: int) -> int:
+    stated = re.fullmatch(rb"(0|[1-9][0-9]{0,19})\n", conflict.body)
+    seen = int(stated[1]) if stated else None
+    # Version 1.0.0 of the protocol also answers 409 to equal sizes with different roots.
+    if old_size == size and seen in (size, None):
+        raise VerificationError(_FORK)
+    if seen is None:
+        raise VerificationError(_unexpected(conflict))
+    if seen > size:
+        raise VerificationError(
+            f"it has seen a longer record under this name, of {seen:,} entries against "
+            f"{size:,} here. {_RESTORE}"
+        )
+    return seen
+
+
+def _cosignature(
+    witness: VerifierKey, text: str, lines: Iterable[Signature]
+) -> tuple[Signature, int]:
+    verified = [
+        (line, witness.check_cosignature(text, line)) for line in lines if witness.made(line)
+    ]
+    if not verified:
+        raise VerificationError("its answer is not signed by that key. Check the witness's key.")
+    return verified[0]
+
+
+def _unexpected(reply: Reply) -> str:
+    return f"it answered HTTP {reply.status}. Check the address, or try again later."
+
+
+def _named(url: str, witness: VerifierKey) -> str:
+    return f"the witness {witness.name} at {shown(url)}"

@@ -1,0 +1,199 @@
+"""A witness's memory and its one rule: cosign only what extends the last checkpoint it cosigned."""
+
+import re
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from hashlib import sha256
+from pathlib import Path
+from typing import NamedTuple
+
+from ledger.errors import InputError, UnavailableError, VerificationError
+from ledger.log.keys import load_key, save_key
+from ledger.log.merkle import EMPTY_ROOT, check_consistency
+from ledger.log.notes import (
+    LOG_KEY,
+    WITNESS_KEY,
+    Checkpoint,
+    Note,
+    Signer,
+    VerifierKey,
+    from_base64,
+)
+
+KEY_FILE = "witness.key"
+STATE_FILE = "witness.db"
+TEXT = "text/plain; charset=utf-8"
+
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS logs (
+    origin_hash TEXT PRIMARY KEY,  -- SHA-256 of the key's name, in lowercase hex
+    vkey TEXT NOT NULL,
+    note TEXT                      -- the last checkpoint cosigned, with both signatures
+) STRICT
+"""
+_REQUEST = re.compile(r"old (0|[1-9][0-9]{0,18})\n((?:.+\n){0,63})\n((?:.+\n)+)\n")
+
+
+class Answer(NamedTuple):
+    status: int
+    content_type: str
+    body: bytes
+
+
+def _now() -> datetime:
+    return datetime.now(UTC)
+
+
+class Witness:
+    """Any number of threads and processes may share the file."""
+
+    def __init__(self, path: Path, signer: Signer, clock: Callable[[], datetime] = _now) -> None:
+        self.key = signer.key
+        self._path = path.absolute()
+        self._signer = signer
+        self._clock = clock
+        with self._connect(mode="rwc") as db:
+            db.execute(_SCHEMA)
+
+    def allow(self, key: VerifierKey) -> None:
+        """Cosign from now on for the log whose origin is the key's name."""
+        if key.type != LOG_KEY:
+            raise InputError("That is a witness's key. Give the one that prekick init printed.")
+        with self._connect() as db:
+            db.execute(
+                "INSERT OR IGNORE INTO logs VALUES (?, ?, NULL)", (_hash(key.name), str(key))
+            )
+            allowed = _allowed_key(db, key.name)
+        if allowed != key:
+            raise InputError(
+                f"{key.name} already has the key {allowed}. A second key would let its owner "
+                "start again under the same name, so the new ledger needs a new name."
+            )
+
+    def add_checkpoint(self, body: bytes) -> Answer:
+        """Answer a tlog-witness request. What it cosigns is on disk before this returns."""
+        try:
+            old_size, proof, checkpoint, raw_note = _parse(body)
+        except VerificationError as error:
+            return _refusal(400, error.reason)
+        with self._connect() as db:
+            key = _allowed_key(db, checkpoint.origin)
+            if key is None:
+                return _refusal(404, "this witness does not know that origin.")
+            try:
+                note = Note.parse(raw_note)
+                note.check(key)
+            except VerificationError as error:
+                return _refusal(403, error.reason)
+            if old_size > checkpoint.size:
+                return _refusal(400, "the old size exceeds the checkpoint's.")
+
+            # Compare and store under one lock, or two racing forks could both be cosigned.
+            db.execute("BEGIN IMMEDIATE")
+            last = _last_checkpoint(db, checkpoint.origin)
+            if old_size != last.size:
+                return Answer(409, "text/x.tlog.size", f"{last.size}\n".encode())
+            try:
+                _check_extends(last, checkpoint, proof)
+            except VerificationError as error:
+                return _refusal(422, error.reason)
+            cosignature = self._signer.cosign(note.text, int(self._clock().timestamp()))
+            cosigned = Note(note.text, (next(filter(key.made, note.signatures)), cosignature))
+            db.execute(
+                "UPDATE logs SET note = ? WHERE origin_hash = ?", (str(cosigned), _hash(key.name))
+            )
+            db.execute("COMMIT")
+        return Answer(200, TEXT, f"{cosignature}\n".encode())
+
+    def latest(self, origin_hash: str) -> bytes | None:
+        """Return the last note cosigned for the origin with this SHA-256, in lowercase hex."""
+        with self._connect() as db:
+            return _last_note(db, origin_hash)
+
+    @contextmanager
+    def _connect(self, mode: str = "rw") -> Iterator[sqlite3.Connection]:
+        """Closing rolls back whatever was not committed."""
+        uri = f"{self._path.as_uri()}?mode={mode}"
+        try:
+            with closing(sqlite3.connect(uri, uri=True, isolation_level=None)) as db:
+                # FULL leaves the journal's deletion unsynced, so a power cut could undo a commit.
+                db.execute("PRAGMA synchronous = EXTRA")
+                yield db
+        except sqlite3.Error as error:
+            raise UnavailableError(f"Cannot use {self._path}: {error}.") from None
+
+
+def create_witness(name: str, folder: Path, clock: Callable[[], datetime] = _now) -> Witness:
+    signer = Signer.generate(name, WITNESS_KEY)
+    taken = InputError(f"{folder} already holds a witness. Use it, or choose another --folder.")
+    try:
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+        if (folder / KEY_FILE).exists():
+            raise taken
+        (folder / STATE_FILE).touch(exist_ok=False)  # Only one of two racing commands gets past.
+    except OSError as error:
+        if isinstance(error, FileExistsError) and folder.is_dir():
+            raise taken from None
+        raise UnavailableError(f"Cannot write to {folder}: {error.strerror}.") from None
+    save_key(folder / KEY_FILE, signer)
+    return Witness(folder / STATE_FILE, signer, clock)
+
+
+def open_witness(folder: Path, clock: Callable[[], datetime] = _now) -> Witness:
+    key_path, state_path = folder / KEY_FILE, folder / STATE_FILE
+    if not state_path.exists():
+        if key_path.exists():
+            raise UnavailableError(
+                f"{state_path} is missing. A witness that forgets what it has seen could cosign "
+                "a fork: put the file back, or make a new witness in another folder."
+            )
+        raise InputError(f"There is no witness in {folder}. Make one: prekick witness init NAME")
+    return Witness(state_path, load_key(key_path, WITNESS_KEY), clock)
+
+
+def _parse(body: bytes) -> tuple[int, list[bytes], Checkpoint, bytes]:
+    """Return the old size, proof, checkpoint and signed note. Signature lines are judged later."""
+    try:
+        text = body.decode()
+    except UnicodeDecodeError:
+        raise VerificationError("the request is not UTF-8.") from None
+    request = _REQUEST.match(text)
+    # A note splits at its last empty line, so a later one would put other text under signature.
+    if not request or "\n\n" in text[request.end() - 1 :]:
+        raise VerificationError("the request is malformed.")
+    proof = [from_base64(line) for line in request[2].split("\n")[:-1]]
+    return int(request[1]), proof, Checkpoint.parse(request[3]), text[request.start(3) :].encode()
+
+
+def _check_extends(last: Checkpoint, new: Checkpoint, proof: list[bytes]) -> None:
+    if last.size:
+        check_consistency(last.size, last.root, new.size, new.root, proof)
+    elif proof or (new.size == 0 and new.root != EMPTY_ROOT):
+        raise VerificationError("an empty tree takes no proof, and has only one root.")
+
+
+def _hash(origin: str) -> str:
+    return sha256(origin.encode()).hexdigest()
+
+
+def _allowed_key(db: sqlite3.Connection, origin: str) -> VerifierKey | None:
+    row = db.execute("SELECT vkey FROM logs WHERE origin_hash = ?", (_hash(origin),)).fetchone()
+    return VerifierKey.parse(row[0]) if row else None
+
+
+def _last_note(db: sqlite3.Connection, origin_hash: str) -> bytes | None:
+    row = db.execute("SELECT note FROM logs WHERE origin_hash = ?", (origin_hash,)).fetchone()
+    return row[0].encode() if row and row[0] is not None else None
+
+
+def _last_checkpoint(db: sqlite3.Connection, origin: str) -> Checkpoint:
+    note = _last_note(db, _hash(origin))
+    if note is None:
+        return Checkpoint(origin, 0, EMPTY_ROOT)
+    return Checkpoint.parse(Note.parse(note).text)
+
+
+def _refusal(status: int, reason: str) -> Answer:
+    return Answer(status, TEXT, f"{reason}\n".encode())

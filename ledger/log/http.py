@@ -49,7 +49,7 @@ def fetch(
                 return answer
             if body is not None or not _may_follow(target, answer):
                 raise _BadAnswerError(
-                    f"it redirects to {shown(str(answer))}; give that address if you trust it"
+                    f"it redirects to {shown(answer)}; give that address if you trust it"
                 )
             target = answer
         raise _BadAnswerError("it redirects too many times")
@@ -63,10 +63,9 @@ def fetch(
     raise UnavailableError(f"Cannot use {shown(url)}: {reason}.")
 
 
-def shown(url: str) -> str:
-    """Return an address fit for a message: without credentials, query or fragment."""
-    parsed = _parse(url)
-    return str(parsed.copy_with(userinfo=b"", query=None, fragment=None))
+def shown(url: str | httpx.URL) -> str:
+    """Return a well-formed address fit for a message: without credentials, query or fragment."""
+    return str(httpx.URL(url).copy_with(userinfo=b"", query=None, fragment=None))
 
 
 def _parse(url: str) -> httpx.URL:

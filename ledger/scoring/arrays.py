@@ -9,8 +9,14 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
+BLOCK_ROWS = 8192
+"""Few enough rows for a block's arithmetic to stay in the processor's cache."""
 SUM_TOLERANCE = 1e-5
 """Wide enough for probabilities stored to six places."""
+
+
+def blocks(rows: int) -> list[slice]:
+    return [slice(start, start + BLOCK_ROWS) for start in range(0, rows, BLOCK_ROWS)]
 
 
 def as_floats(values: ArrayLike, name: str) -> Floats:

@@ -15,18 +15,24 @@ MOST_SHIFTS = 32
 """A match with more endings than this is quicker to add by FFT."""
 RARE = 0.005
 """A match that leaves its usual ending less often than this can be pooled with others."""
+MOST_UNPOOLED = 100
 
 
-def convolve(bets: Payouts, *, pool_rare: bool = False) -> tuple[Floats, Floats]:
+def grid_step(bets: Payouts) -> float:
+    sd = math.sqrt((bets.payout**2 * bets.chance * (1 - bets.chance)).sum())
+    return max(sd / STEPS_PER_SD, float(bets.payout.max()) / MOST_STEPS_PER_PAYOUT)
+
+
+def convolve(bets: Payouts) -> tuple[Floats, Floats]:
     """Return each possible total, less the observed one, and its probability.
 
     Payouts are rounded to the grid, and the observed total is built from the same rounded payouts,
     so rounding changes the weights of the test a little but not its false-alarm rate.
     """
-    sd = math.sqrt((bets.payout**2 * bets.chance * (1 - bets.chance)).sum())
-    step = max(sd / STEPS_PER_SD, float(bets.payout.max()) / MOST_STEPS_PER_PAYOUT)
+    step = grid_step(bets)
     rounded = bets._replace(payout=np.maximum(np.rint(bets.payout / step), 1))
-    rare = pool_rare & (sum_by(bets.match, np.minimum(bets.chance, 1 - bets.chance)) < RARE)
+    rare = sum_by(bets.match, np.minimum(bets.chance, 1 - bets.chance)) < RARE
+    rare &= rare.sum() > MOST_UNPOOLED
     lowest, mass = _add_matches(rounded.of_matches(~rare))
     if rare.any():
         pooled_lowest, pooled = _pool_rare(rounded.of_matches(rare))

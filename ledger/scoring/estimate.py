@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ledger.errors import InputError
-from ledger.scoring.arrays import as_floats, number_matches, sum_by
+from ledger.scoring.arrays import as_floats, blocks, number_matches, sum_by
 
 LEVEL = 0.025
 """Every test is one-sided at this level, and every band leaves this much on each side."""
@@ -36,8 +36,8 @@ def mean_estimate(values: ArrayLike) -> Estimate:
         return Estimate()
     if n == 1 or math.isinf(mean):
         return Estimate(mean)
-    deviation = sample - mean
-    se = math.sqrt(np.einsum("i,i", deviation, deviation) / (n - 1) / n)
+    deviations = (sample[rows] - mean for rows in blocks(n))
+    se = math.sqrt(sum(part @ part for part in deviations) / (n - 1) / n)
     if n < FEWEST_FOR_BAND:
         return Estimate(mean, se)
 

@@ -6,12 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ledger.errors import InputError
-from ledger.scoring.arrays import Floats, as_floats
+from ledger.scoring.arrays import Floats, as_floats, blocks
 
 Method = Literal["power", "shin", "proportional"]
 
-BLOCK_MARKETS = 4096
-"""Keeps the arithmetic in cache, and an awkward market from slowing more than its neighbours."""
 TOLERANCE = 1e-12
 MOST_ITERATIONS = 100
 
@@ -23,8 +21,7 @@ def fair_probabilities(odds: ArrayLike, method: Method = "power") -> Floats:
         raise InputError(f"Unknown margin method {method!r}. Use power, shin or proportional.")
     prices = _checked_odds(odds)
     fair = np.empty(prices.shape)
-    for start in range(0, len(prices), BLOCK_MARKETS):
-        rows = slice(start, start + BLOCK_MARKETS)
+    for rows in blocks(len(prices)):
         fair[rows] = solvers[method](1 / np.ascontiguousarray(prices[rows].T)).T
     return fair
 

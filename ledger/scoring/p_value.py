@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ledger.scoring.arrays import Floats, Ints, Mask, number_matches, sum_by
-from ledger.scoring.convolution import convolve
+from ledger.scoring.arrays import Floats, Ints, Mask, number_matches
+from ledger.scoring.convolution import convolve, grid_step
 from ledger.scoring.payouts import Payouts
 from ledger.scoring.saddlepoint import saddlepoint_tail
 
@@ -20,11 +20,7 @@ def p_value(stake: Floats, odds: Floats, returned: Floats, match: Ints) -> float
     if total == 0:
         return 1.0
     bets = _payouts(stake / total, odds, returned, number_matches(match))
-    if len(stake) <= MOST_CONVOLVED:
-        excess, mass = convolve(bets)
-        tail = float(mass[excess >= 0].sum())
-    else:
-        tail = _large_record_tail(bets)
+    tail = _convolved_tail(bets) if len(stake) <= MOST_CONVOLVED else _large_record_tail(bets)
     return min(max(tail, SMALLEST_P), 1.0)
 
 
@@ -42,12 +38,23 @@ def _payouts(stake: Floats, odds: Floats, returned: Floats, match: Ints) -> Payo
     return Payouts(columns[0][order], columns[1][order], columns[2][order], match[order])
 
 
+def _convolved_tail(bets: Payouts) -> float:
+    """Convolve every match. Those that a huge stake dwarfs get a finer grid of their own."""
+    dwarfed = bets.sizes() < grid_step(bets) / 2
+    excess, mass = convolve(bets.of_matches(~dwarfed))
+    if not dwarfed.any():
+        return float(mass[excess >= 0].sum())
+    fine_excess, fine_mass = convolve(bets.of_matches(dwarfed))
+    fine_tail = np.append(np.cumsum(fine_mass[::-1])[::-1], 0.0)
+    return float((mass * fine_tail[np.searchsorted(fine_excess, -excess)]).sum())
+
+
 def _large_record_tail(bets: Payouts) -> float:
     """Convolve the matches too large for the saddlepoint, and weigh its tail for each total."""
     lumpy, smooth = _split_matches(bets)
     if not lumpy.any():
         return float(saddlepoint_tail(bets, np.zeros(1))[0])
-    excess, mass = convolve(bets.of_matches(lumpy), pool_rare=True)
+    excess, mass = convolve(bets.of_matches(lumpy))
     tail = saddlepoint_tail(bets.of_matches(smooth), -excess) if smooth.any() else excess >= 0
     return float((mass * tail).sum())
 
@@ -57,7 +64,7 @@ def _split_matches(bets: Payouts) -> tuple[Mask, Mask]:
 
     If that leaves too many to convolve, those too small to move the total are in neither.
     """
-    sizes, (variances,) = sum_by(bets.match, bets.payout), bets.central_moments(2)
+    sizes, (variances,) = bets.sizes(), bets.central_moments(2)
     if variances.sum() >= (SMOOTH_SD * sizes.max()) ** 2:
         return np.zeros(len(sizes), dtype=np.bool_), np.ones(len(sizes), dtype=np.bool_)
     order = np.argsort(sizes)

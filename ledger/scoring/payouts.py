@@ -29,6 +29,10 @@ class Payouts(NamedTuple):
         renumbered = (np.cumsum(chosen) - 1)[self.match[keep]]
         return Payouts(self.payout[keep], self.chance[keep], self.paid[keep], renumbered)
 
+    def sizes(self) -> Floats:
+        """Return the most that each match can pay."""
+        return sum_by(self.match, self.payout)
+
     def observed(self) -> float:
         return float((self.payout * self.paid).sum())
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.polynomial import Polynomial
 
-from ledger.scoring.arrays import Floats, sum_by
+from ledger.scoring.arrays import Floats
 from ledger.scoring.payouts import Payouts
 
 FURTHEST_SD = 13.0
@@ -24,7 +24,7 @@ def saddlepoint_tail(bets: Payouts, margins: Floats) -> Floats:
     from scipy.special import ndtr
 
     moments = bets.central_moments(6)
-    sizes = sum_by(bets.match, bets.payout)
+    sizes = bets.sizes()
     sd = math.sqrt(moments[0].sum())
     cgf = _cumulant_series(moments, sd)
     reach = min(FURTHEST_SD, FURTHEST_TILT * sd / float(sizes.max()))

@@ -7,11 +7,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ledger.errors import InputError
-from ledger.scoring.arrays import Floats, Mask, as_outcomes, check_probabilities, shaped_forecasts
+from ledger.scoring.arrays import (
+    Floats,
+    Mask,
+    as_outcomes,
+    blocks,
+    check_probabilities,
+    shaped_forecasts,
+)
 from ledger.scoring.estimate import Estimate, mean_estimate
-
-BLOCK_ROWS = 8192
-"""Few enough rows for a block's arithmetic to stay in the processor's cache."""
 
 PRIOR_COUNTS = {2: (2.0, 2.0), 3: (9.0, 5.0, 6.0)}
 """Imaginary earlier results. Three outcomes are home, draw and away, at league football's rates."""
@@ -66,7 +70,8 @@ def base_rate_forecasts(outcome: ArrayLike, k: int, *, time: ArrayLike | None = 
         if times.shape != actual.shape or (times[1:] < times[:-1]).any():
             raise InputError("Base rates need one time for each outcome, in rising order.")
         counts = counts[np.searchsorted(times, times)]
-    return counts / counts.sum(axis=1, keepdims=True)
+    counts /= counts.sum(axis=1, keepdims=True)
+    return counts
 
 
 class _Block:
@@ -84,11 +89,10 @@ def _score_rows(
 ) -> list[Floats]:
     table, actual = shaped_forecasts(p, outcome)
     positions = np.arange(table.shape[1], dtype=np.int8)[:, None]
-    scores = [np.empty(len(table)) for _ in rules]
-    for start in range(0, len(table), BLOCK_ROWS):
-        rows = slice(start, start + BLOCK_ROWS)
+    scores = list(np.empty((len(rules), len(table))))
+    for rows in blocks(len(table)):
         turned = np.ascontiguousarray(table[rows].T)
-        check_probabilities(turned.T, start)
+        check_probabilities(turned.T, rows.start)
         block = _Block(turned, actual[rows].astype(np.int8) == positions)
         for score, rule in zip(scores, rules, strict=True):
             score[rows] = rule(block)

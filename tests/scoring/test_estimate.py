@@ -1,0 +1,41 @@
+import subprocess
+import sys
+
+import numpy as np
+from pytest import approx
+from scipy import stats
+
+from ledger.scoring.estimate import Estimate, clustered_mean, mean_estimate
+
+
+def test_the_band_is_scipys_t_interval():
+    values = np.random.default_rng(0).normal(1e6, 1, 30)
+    found = mean_estimate(values)
+    assert found.se == approx(stats.sem(values))
+    band = stats.ttest_1samp(values, 0).confidence_interval()
+    assert (found.low, found.high) == approx(tuple(band), abs=1e-8)
+    assert {type(x) for x in (found.value, found.se, found.low, found.high)} == {float}
+
+
+def test_few_values_give_fewer_figures():
+    assert mean_estimate([]) == Estimate(None, None, None, None)
+    assert mean_estimate([3]) == Estimate(3.0, None, None, None)
+    assert mean_estimate([1, 3]) == Estimate(2.0, 1.0, None, None)
+    assert mean_estimate(range(29)).low is None
+
+
+def test_undefined_means_are_none_and_infinite_ones_stay():
+    assert mean_estimate([1, -np.inf]) == Estimate(-np.inf)
+    assert mean_estimate([np.inf, -np.inf]) == Estimate()
+    assert mean_estimate([1, np.nan]) == Estimate()
+
+
+def test_values_on_one_match_count_once():
+    assert clustered_mean([0, 3, 1, 2], [70, -4, 70, 70]) == Estimate(2.0, 1.0)
+    assert clustered_mean([], []) == Estimate()
+
+
+def test_importing_scoring_loads_neither_scipy_nor_pandas():
+    modules = ", ".join(f"ledger.scoring.{m}" for m in ("evidence", "scores", "margin"))
+    code = f"import sys, {modules}; print({{'scipy', 'pandas'}} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -15,6 +15,8 @@ from charset_normalizer import from_bytes
 from ledger.errors import InputError
 from ledger.sources.limits import MAX_FILE_BYTES, check_limit
 
+JSON_ASIDE = r"(?:```|//).*"
+"""A line that people leave around JSON: a comment, or the fence of a code block."""
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -37,7 +39,8 @@ class Document:
 
     @property
     def is_json(self) -> bool:
-        return not self.is_workbook and bool(re.match(r'\s*(\{\s*["}]|\[\s*[]{[])', self.text))
+        opening = rf'(?:{JSON_ASIDE}\n|\s)*+(?:\{{\s*["}}]|\[\s*[]{{[])'
+        return not self.is_workbook and re.match(opening, self.text) is not None
 
     @cached_property
     def text(self) -> str:
@@ -48,7 +51,8 @@ class Document:
                 f"{self.name} is neither text nor a workbook. Save it as CSV (UTF-8) or XLSX."
             )
         # Files that were joined end to end keep a byte-order mark at each seam.
-        return str(best).replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
+        text = str(best).replace("\ufeff", "").replace("ï»¿", "")
+        return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def open_document(source: str | PathLike[str]) -> Document:

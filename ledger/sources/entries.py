@@ -53,8 +53,10 @@ def _read_entries(table: Table, zone: str, clubs: Clubs) -> EntryRows:
 
 
 def _nothing_to_record(table: Table) -> str:
+    missing = [field for field in ("pick", "stake", "odds") if field not in table]
+    example = missing[0] if "pick" in table or "stake" in table else "p_home"
     return (
         f"has neither forecasts nor bets. Its headers are {table.headers[:40]!r}. Forecasts need "
         "p_home, p_draw and p_away; bets need pick, odds and stake. Add what is missing, or name "
-        f"it, as in --column {'stake' if 'pick' in table else 'p_home'}=HEADER."
+        f"it, as in --column {example}=HEADER."
     )

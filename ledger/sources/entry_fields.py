@@ -29,7 +29,7 @@ BARE_OUTCOMES = {
 """Headers that may stand over prices as well as probabilities."""
 
 
-def _probability_field(key: str) -> str | None:
+def _probability_field(key: str) -> tuple[str, int] | None:
     """Name the probability in a header such as p_home, "Draw %" or prob_over_2.5."""
 
     def marked(outcome: str) -> re.Match[str] | None:
@@ -37,10 +37,12 @@ def _probability_field(key: str) -> str | None:
             rf"(?P<pre>{_AFFIXES})?(?:{outcome})(?(pre){_AFFIXES}?|{_AFFIXES})", key
         )
 
+    # Beside p_home, pred_home is more likely goals, and xP points.
+    weakness = 0 if re.search("^p(?!red)|prob|pct|percent|chance", key) else 1
     if total := marked(_TOTAL):
         line = total["line"] if "." in total["line"] else f"{total['line'][0]}.5"
-        return f"p_{'over' if total['side'][0] == 'o' else 'under'}_{float(line):g}"
-    return next((field for field, outcome in _OUTCOMES.items() if marked(outcome)), None)
+        return f"p_{'over' if total['side'][0] == 'o' else 'under'}_{float(line):g}", weakness
+    return next(((field, weakness) for field, name in _OUTCOMES.items() if marked(name)), None)
 
 
 ENTRY_VOCABULARY = Vocabulary(
@@ -54,8 +56,8 @@ ENTRY_VOCABULARY = Vocabulary(
         "probability": "probability prob p chance probabilitypct probpct "
         "modelprob modelprobability",
         "market": "market marketname markettype",
-        "pick": "pick selection tip betselection pronostic tipp | bet beton runner | "
-        "prediction | outcome",
+        "pick": "pick selection tip betselection pronostic tipp | bet beton runner | prediction",
+        "outcome": "outcome",
         "line": "line handicap hcp hdp spread | point",
         **NUMBER_SPELLINGS,
         "lay": "lay islay backlay backorlay bl",

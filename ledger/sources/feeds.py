@@ -104,8 +104,9 @@ def _football_data_org(root: Record, record: Record, line: int) -> MatchReport |
     # fullTime includes extra time and the shoot-out, and subtracting them is not dependable.
     is_regular = _text(record, "score", "duration") == "REGULAR"
     goals = period("fullTime") if is_regular else period("regularTime")
-    years = dict.fromkeys(_text(record, "season", end)[:4] for end in ("startDate", "endDate"))
-    return _report(match, line, status, goals, period("halfTime"), "/".join(filter(None, years)))
+    span = " ".join(_text(record, "season", end) for end in ("startDate", "endDate"))
+    season = "/".join(dict.fromkeys(re.findall(r"\d{4}", span)))
+    return _report(match, line, status, goals, period("halfTime"), season)
 
 
 def _report(
@@ -121,7 +122,7 @@ def _report(
 def _score(pair: object) -> Score | None:
     if pair in ([], [None, None]):
         return None
-    if not isinstance(pair, list) or len(pair) != 2:
+    if not isinstance(pair, list) or len(pair) != 2 or None in pair:
         raise InputError(f"{pair!r} is not a score. Write it as [2, 1].")
     return parse_goals(str(pair[0])), parse_goals(str(pair[1]))
 

@@ -154,12 +154,12 @@ def _check_named_markets(table: Table, columns: list[MarketColumn]) -> None:
 
 
 def has_outcome_rows(table: Table) -> bool:
-    return "pick" in table and "probability" in table
+    return ("pick" in table or "outcome" in table) and "probability" in table
 
 
 def read_outcome_rows(table: Table, subjects: Subjects) -> list[MarketColumn]:
     """Gather a row for each outcome into forecasts, each placed on the first of its rows."""
-    picks = subjects.picks(table, table.column("pick"))
+    picks = subjects.picks(table, table.column("pick" if "pick" in table else "outcome"))
     given = read_probability(table, "probability")
     groups: list[tuple[str, dict[str, int]]] = []
     latest: dict[object, dict[str, int]] = {}

@@ -5,7 +5,7 @@ from hashlib import sha256
 import pandas as pd
 
 from ledger.errors import InputError
-from ledger.sources.grids import Grid, cell_text, check_cell_lengths
+from ledger.sources.grids import Grid, Row, cell_text, check_cell_lengths
 from ledger.sources.limits import check_shape
 
 _NAME = "DataFrame"
@@ -22,7 +22,7 @@ def frame_grid(frame: pd.DataFrame) -> Grid:
         for label in frame.columns
     ]
     columns = [_texts(column) for _, column in frame.items()]
-    rows = [header, *map(list, zip(*columns, strict=True))]
+    rows: list[Row] = [header, *zip(*columns, strict=True)]
     return Grid(_NAME, rows, range(1, len(rows) + 1), is_records=True)
 
 

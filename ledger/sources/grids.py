@@ -8,12 +8,14 @@ from msgspec import Struct
 from ledger.sources.limits import MAX_CELL_LENGTH, check_limit
 from ledger.sources.rows import LineNote
 
+Row = Sequence[str]
+
 
 class Grid(Struct):
     """Every row of a source, titles and headers included."""
 
     name: str
-    rows: list[list[str]]
+    rows: list[Row]
     lines: Sequence[int]
     is_records: bool = False
     """True for JSON and DataFrames, where a gap is a missing value and never a ditto."""

@@ -52,7 +52,9 @@ class Vocabulary:
     """
 
     def __init__(
-        self, spellings: Mapping[str, str], patterned: Callable[[str], str | None] | None = None
+        self,
+        spellings: Mapping[str, str],
+        patterned: Callable[[str], tuple[str, int] | None] | None = None,
     ) -> None:
         self.fields = tuple(spellings)
         self._patterned = patterned
@@ -68,8 +70,7 @@ class Vocabulary:
         key = header_key(header)
         if key in self._listed:
             return self._listed[key]
-        field = self._patterned(key) if self._patterned else None
-        return (field, 0) if field else None
+        return self._patterned(key) if self._patterned else None
 
 
 class HeaderFinder:

@@ -7,8 +7,8 @@ from itertools import chain, pairwise
 from typing import Any
 
 from ledger.errors import InputError
-from ledger.sources.documents import Document
-from ledger.sources.grids import Grid, cell_text, check_cell_lengths
+from ledger.sources.documents import JSON_ASIDE, Document
+from ledger.sources.grids import Grid, Row, cell_text, check_cell_lengths
 from ledger.sources.headers import Vocabulary
 from ledger.sources.limits import MAX_JSON_DEPTH, MAX_LINES, check_limit, check_shape
 from ledger.sources.rows import LineNote
@@ -33,13 +33,12 @@ class JsonTree:
             parse_int=str,
             parse_constant=lambda constant: None if constant == "NaN" else constant,
         )
-        text = document.text
+        text = re.sub(rf"(?m)^{JSON_ASIDE}", "", document.text)
         self._line_by_id: dict[int, int] = {}
-        self.root: Any
-        if re.match(r"\s*\{[^\n]*\}[ \t]*\n\s*\S", text) and not text.rstrip().endswith("]}"):
-            self.root = self._read_lines(text)
-        else:
-            self.root = self._read_whole(text)
+        # Only in JSON Lines is the first of several lines a whole object.
+        first = re.match(r"\s*(\{.*\})[ \t]*\n\s*\S", text)
+        is_lines = first and first[1].count("{") == first[1].count("}")
+        self.root: Any = self._read_lines(text) if is_lines else self._read_whole(text)
 
     def lines_of(self, records: Sequence[object]) -> Sequence[int]:
         """Return the line that each record starts on or, if they share lines, its position."""
@@ -120,7 +119,7 @@ def json_grid(tree: JsonTree, vocabulary: Vocabulary) -> Grid:
         and meaning[0] not in own_fields
     }
     check_shape(tree.name, len(flat), len(header))
-    rows = [[*header, *defaults]]
+    rows: list[Row] = [[*header, *defaults]]
     rows += ([*(record.get(key, "") for key in header), *defaults.values()] for record in flat)
     check_cell_lengths(tree.name, chain.from_iterable(rows))
     lines = [0, *tree.lines_of(records)]

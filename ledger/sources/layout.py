@@ -2,14 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 from itertools import compress, count, pairwise
 from operator import itemgetter, not_
 
 from msgspec import Struct
 
 from ledger.errors import InputError
-from ledger.sources.grids import Grid
+from ledger.sources.grids import Grid, Row
 from ledger.sources.headers import ENOUGH_FIELDS, HeaderFinder, header_key
 from ledger.sources.limits import check_shape
 from ledger.sources.rows import LineNote
@@ -17,16 +16,16 @@ from ledger.sources.rows import LineNote
 _TOTAL_WORDS = ("total", "totals", "grand total", "subtotal", "sum", "average", "mean", "summe")
 _TOTAL = re.compile(rf"(?i)\W*(?:\w+ )?(?:{'|'.join(_TOTAL_WORDS)}|gesamt)\b")
 _WORD = re.compile(r"(?i)\b(?!(?:pts|units?|bets?|roi|gbp|eur|usd)\b)[^\W\d_]{3}")
-_COMMENT = re.compile(r"\s*(?:#(?![0-9]|N/A|[A-Z/0]+[!?]|#+$)|//|```)")
+_COMMENT = re.compile(r"\s*(?:#(?![0-9]+(?: |$)|N/A|[A-Z/0]+[!?]|#+$)|//|```)")
 _NOTHING = re.compile(r"[\s\0\x1a:=_-]*|#REF!")
-_MAY_NOT_BE_DATA = re.compile(rf"\W|_|$|{_TOTAL.pattern.removeprefix('(?i)')}", re.IGNORECASE)
+_MAY_NOT_BE_DATA = re.compile(rf"{_TOTAL.pattern}|\W|_|$")
 
 
 class Body(Struct):
     """The rows of data, each as wide as the headers."""
 
     headers: list[str]
-    rows: list[list[str]]
+    rows: list[Row]
     lines: list[int]
     skipped: list[LineNote]
     spilled: list[int]
@@ -70,7 +69,7 @@ def find_body(grid: Grid, finder: HeaderFinder) -> Body:
     return body
 
 
-def _unusual_positions(rows: list[list[str]], top: int) -> list[int]:
+def _unusual_positions(rows: list[Row], top: int) -> list[int]:
     """Find the few rows that need a closer look, without running Python code for each."""
     words = [*filter(str.strip, rows[top]), *_TOTAL_WORDS, *(f"{word}:" for word in _TOTAL_WORDS)]
     spellings = (str, str.strip, str.lower, str.upper, str.title, str.capitalize)
@@ -86,8 +85,8 @@ def _unusual_positions(rows: list[list[str]], top: int) -> list[int]:
     return sorted(position for position in unusual if position > top)
 
 
-def _is_header(row: Sequence[str], first_header: Sequence[str], finder: HeaderFinder) -> bool:
-    if row == first_header:
+def _is_header(row: Row, first_header: Row, finder: HeaderFinder) -> bool:
+    if list(row) == list(first_header):
         return True
     # Data can hold words such as Home and Draw, but it also holds a date or a number.
     if any(re.fullmatch(r"\s*\d[\d\s/.,:%-]*", cell) and cell not in first_header for cell in row):
@@ -97,7 +96,7 @@ def _is_header(row: Sequence[str], first_header: Sequence[str], finder: HeaderFi
     )
 
 
-def _why_not_data(row: Sequence[str]) -> str | None:
+def _why_not_data(row: Row) -> str | None:
     if _COMMENT.match(row[0]):
         return "A comment."
     if all(map(_NOTHING.fullmatch, row)):
@@ -108,7 +107,7 @@ def _why_not_data(row: Sequence[str]) -> str | None:
     return None
 
 
-def _fit(rows: list[list[str]], width: int) -> list[int]:
+def _fit(rows: list[Row], width: int) -> list[int]:
     """Pad or cut each row to a width. Return the positions of those that may have shifted."""
     widths = Counter(map(len, rows))
     if set(widths) <= {width}:
@@ -126,19 +125,19 @@ def _fit(rows: list[list[str]], width: int) -> list[int]:
             )
             if may_be_split or any(map(str.strip, row[width:])):
                 spilled.append(position)
-            del row[width:]
-        else:
-            row += [""] * (width - len(row))
+            rows[position] = row[:width]
+        elif len(row) < width:
+            rows[position] = [*row, *[""] * (width - len(row))]
     return spilled
 
 
 def _align(
-    rows: list[list[str]],
-    header: Sequence[str],
+    rows: list[Row],
+    header: Row,
     headers: list[str],
     places: dict[tuple[object, int], int],
     finder: HeaderFinder,
-) -> list[list[str]]:
+) -> list[Row]:
     """Move cells under the `headers` seen so far, and add new ones: pasted tables may differ."""
     seen: Counter[object] = Counter()
     source_by_place = {}

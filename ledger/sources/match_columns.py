@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from ledger.errors import InputError
 from ledger.football.matches import Match
 from ledger.sources.tables import Table
 from ledger.sources.time_columns import TIME_SPELLINGS
@@ -55,7 +54,9 @@ def _clubs(table: Table) -> tuple[Sequence[str | None], Sequence[str | None]]:
             "with --column home=HEADER --column away=HEADER, or with --column match=HEADER."
         )
     table.require("home", "away")
-    return table.parse(table.column("home"), _club), table.parse(table.column("away"), _club)
+    return table.parse(table.column("home"), parse_club), table.parse(
+        table.column("away"), parse_club
+    )
 
 
 def _are_numbers(table: Table) -> bool:
@@ -67,9 +68,3 @@ def holds_numbers(table: Table, place: int) -> bool:
     """Tell whether most of the first cells of a column have no letters."""
     cells = [cell for cell in table.cells(place)[:200] if cell.strip()]
     return 2 * sum(any(map(str.isalpha, cell)) for cell in cells) < len(cells)
-
-
-def _club(text: str) -> str:
-    if not text:
-        raise InputError("A club is missing. Name both clubs.")
-    return parse_club(text)

@@ -3,6 +3,9 @@
 import re
 from collections.abc import Sequence
 from functools import partial
+from typing import Annotated
+
+import msgspec
 
 from ledger.errors import InputError
 from ledger.football.odds import AMERICAN_BASE, decimal_number, parse_odds, plain_text
@@ -23,13 +26,14 @@ NUMBER_SPELLINGS = {
     "decimal_odds": "decimalodds oddsdecimal oddsdec decodds",
     "american_odds": "americanodds oddsamerican usodds oddsus",
     "stake": "stake stakes stakeunits stakepts stakeamount staked betsize betamount unitsstaked "
-    "mise einsatz | units unit amount wager wagered risk | points pts size",
+    "mise einsatz | units unit amount wager wagered risk",
     "commission": "commission comm commissionrate",
     "commission_percent": "commissionpct commpct commissionpercent",
 }
 
 # No exchange charges more, so a larger bare number is a percentage or a sum of money.
 _HIGHEST_COMMISSION = 0.2
+_FRACTIONS = msgspec.json.Decoder(list[Annotated[float, msgspec.Meta(ge=0, le=1)]])
 
 
 def read_odds(table: Table, field: str) -> list[float | None]:
@@ -50,10 +54,9 @@ def read_odds(table: Table, field: str) -> list[float | None]:
             f"has odds such as {min(unsigned)!r} that could be American or decimal. Say which "
             f"with --column american_odds={header!r} or --column decimal_odds={header!r}."
         )
-    spelling = "+{}" if is_american else "{}"
-    settled = {
-        text: spelling.format(numbers[text]) for text in unsigned if is_american != is_decimal
-    }
+    # Where the column shows both kinds or neither, a whole number stays ambiguous and is refused.
+    spelling = "{:g}" if is_american == is_decimal else "+{}" if is_american else "{}"
+    settled = {text: spelling.format(numbers[text]) for text in unsigned}
 
     def read(cell: str) -> float:
         if field == "american_odds" and 0 < numbers.get(plain_text(cell), 0) < AMERICAN_BASE:
@@ -122,12 +125,11 @@ def read_probabilities(table: Table, fields: Sequence[str]) -> Sequence[tuple[fl
 def _plain_fractions(cells: list[str]) -> list[float]:
     """Return the cells as numbers if they all lie from 0 to 1, as programs write them."""
     try:
-        numbers = list(map(float, cells))
-    except ValueError:
+        # One JSON list parses several times faster than a million separate numbers.
+        numbers = _FRACTIONS.decode(f"[{','.join(cells)}]")
+    except (msgspec.DecodeError, UnicodeError):
         return []
-    # The sum catches NaN, which min and max let through.
-    is_plain = numbers and sum(numbers) >= 0 and min(numbers) >= 0 and max(numbers) <= 1
-    return numbers if is_plain else []
+    return numbers if len(numbers) == len(cells) else []  # A decimal comma makes two of one.
 
 
 def _bare_numbers(table: Table, field: str) -> list[float]:

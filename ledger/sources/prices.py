@@ -30,8 +30,9 @@ _CLOSING_BOOKS = {"Pinnacle": ("PSC", "PC"), "market average": ("AVGC",), "Bet36
 _EARLY_BOOKS = {"Bet365": ("B365",), "Pinnacle": ("PS", "P"), "market average": ("AVG", "BBAV")}
 _SUFFIXES = {"1x2": ("H", "D", "A"), "ou2.5": (">2.5", "<2.5"), "ah": ("AHH", "AHA")}
 _MISSPELT_HEADERS = {"B36CA": "B365CA"}
-# The chances that one book's prices imply sum to a little over 1. Far from that, one is mistyped.
-_LEAST_BOOK, _GREATEST_BOOK = 0.99, 1.3
+# The chances that a book's prices imply sum to a little over 1, and an average of books can dip
+# below it. Only far from there is a price surely mistyped.
+_LEAST_BOOK, _GREATEST_BOOK = 0.8, 1.3
 _LONGEST_ODDS = 1001
 
 
@@ -103,7 +104,7 @@ def _listed_books(table: Table, kind: str) -> Iterator[tuple[str, _Book]]:
 
 @lru_cache(maxsize=8192)
 def _price(cell: str) -> float:
-    price = decimal_number(cell.strip().lower()) or 0.0
+    price = decimal_number(plain_text(cell)) or 0.0
     return price if 1 < price <= _LONGEST_ODDS else 0.0
 
 
@@ -149,7 +150,7 @@ def _benchmark(books: dict[str, _Book], days: Sequence[date | None]) -> list[Quo
 def _best(books: list[_Book], rows: int) -> list[dict[Pick, float]]:
     # Books on the same markets are compared a column at a time, which is much the faster.
     rivals: dict[tuple[str | None, ...], list[list[list[float]]]] = {}
-    for book in books:
+    for book in books if rows else ():
         rivals.setdefault(tuple(book.markets), []).append(book.odds)
     best: list[dict[Pick, float]] = [{} for _ in range(rows)]
     for markets, odds in rivals.items():

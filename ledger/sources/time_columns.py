@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 from datetime import date, datetime, time
-from functools import partial
 
 from ledger.errors import InputError
 from ledger.sources.headers import header_zone
@@ -56,31 +55,28 @@ class TableTimes:
         days = _without_false_midnights(table.column(self._day_field))
         if ditto and not table.is_records and "" in days:
             days = self._filled_down(days)
-        zone = self._zone_of(self._clock_field or self._day_field, self._day_field)
-        if not self._clock_field and "timezone" not in table:
-            return table.parse(days, lambda day: self._kickoff(day, "", zone))
-        clocks = table.column(self._clock_field) if self._clock_field else [""] * len(table)
-        return table.parse(
-            zip(days, clocks, table.column("timezone"), strict=True),
-            lambda cells: self._kickoff(cells[0], cells[1], cells[2] or zone),
-        )
+        clocks = table.column(self._clock_field) if self._clock_field else None
+        zones = self._zones(self._clock_field or self._day_field, self._day_field)
+        if clocks is None and len(set(zones)) == 1:
+            return table.parse(days, lambda day: self._kickoff(day, "", zones[0]))
+        cells = zip(days, clocks or [""] * len(table), zones, strict=True)
+        return table.parse(cells, lambda cell: self._kickoff(*cell))
 
     def moments(self, field: str) -> list[datetime | None]:
         """Return the times in one of `other_fields`, with None for a blank."""
         table = self._table
         if field not in table:
             return [None] * len(table)
-        zone = self._zone_of(field)
-        if "timezone" not in table:
-            return table.read(field, partial(self._moment, zone=zone))
-        return table.parse(
-            zip(table.column(field), table.column("timezone"), strict=True),
-            lambda cells: self._moment(cells[0], cells[1] or zone) if cells[0] else None,
-        )
+        cells = zip(table.column(field), self._zones(field), strict=True)
+        return table.parse(cells, lambda cell: self._moment(*cell) if cell[0] else None)
 
-    def _zone_of(self, *fields: str) -> str:
-        named = (header_zone(self._table.header(field)) for field in fields)
-        return next(filter(None, named), self._zone)
+    def _zones(self, *fields: str) -> list[str]:
+        """Return each row's zone: that of a header, else the row's own, else the table's."""
+        table = self._table
+        named = next(filter(None, (header_zone(table.header(field)) for field in fields)), None)
+        if named or "timezone" not in table:
+            return [named or self._zone] * len(table)
+        return [zone or self._zone for zone in table.column("timezone")]
 
     def _moment(self, text: str, zone: str) -> datetime:
         return to_utc(read_moment(text, self._order), zone)[0]
@@ -90,11 +86,18 @@ class TableTimes:
             raise InputError("The match has no date. Write it as 2027-04-06 15:00.")
         moment = read_moment(day, self._order)
         clock = _FIRST_DAY.sub("", clock)
-        lacks_time = not isinstance(moment, datetime) or moment.time() == time()
-        if lacks_time and clock.lower() not in _UNKNOWN_TIME:
+        if clock.lower() in _UNKNOWN_TIME:
+            return to_utc(moment, zone, self._earliest)
+        own_time = moment.timetz() if isinstance(moment, datetime) else time()
+        lacks_time = own_time.replace(tzinfo=None) == time()
+        # A full kickoff, or a time with its zone, outranks a column that may hold any other time.
+        if lacks_time or (self._day_field == "date" and not own_time.tzinfo):
             if not is_time_of_day(clock):
                 raise InputError(f"{clock!r} is not a time of day. Write it as 15:00.")
-            moment = read_moment(f"{moment:%Y-%m-%d} {clock}", None)
+            joined = read_moment(f"{moment:%Y-%m-%d} {clock}", None)
+            if not lacks_time and joined != moment:
+                raise InputError(f"{day!r} and {clock!r} give two times. Keep the kickoff's.")
+            moment = joined
         return to_utc(moment, zone, self._earliest)
 
     def _filled_down(self, days: list[str]) -> list[str]:

@@ -51,6 +51,10 @@ def read_moment(value: str | date | datetime, order: "DateOrder | None") -> date
         if moment.year not in _YEARS:
             raise ValueError
     except ValueError:
+        if re.fullmatch(r"[34][0-9]{4}(?:[.,][0-9]+)?", str(value)):
+            raise InputError(
+                f"{value!r} looks like a spreadsheet's day number. Format the column as dates."
+            ) from None
         reading = {"dmy": " with the day first", "mdy": " with the month first", None: ""}[order]
         raise InputError(
             f"{str(value)!r} cannot be read as a date{reading}. "

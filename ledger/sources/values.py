@@ -14,7 +14,9 @@ _UNIT = r"(?:[£$€¥₹]|gbp|usd|eur|aud|cad|chf|kr|units?|u|points?|pts?)"
 _AMOUNT = rf"{_UNIT}? ?\+?([0-9.,][0-9.,' ]*?(?:e[+-]?[0-9]+)?) ?{_UNIT}?"
 _GOALS = r"(0|[1-9][0-9]?)"
 _MATCH_SEPARATOR = r"(?i) (v|vs|versus|at|@|-|–|—)\.? "
-_INVISIBLE = dict.fromkeys(map(ord, "\0\u00ad\u200b\u200e\u200f\u2060\ufeff"))
+_PLAIN = str.maketrans("‘’", "''", "\0\u00ad\u200b\u200e\u200f\u2060\ufeff")
+# What UTF-8 looks like when it is taken for Windows-1252: KÃ¶ln.
+_GARBLED = "[ÂÃÄÅ][\xa0-\xbfŒœŠšŸŽžƒˆ˜–—‘’‚“”„†‡•…‰‹›€™]|â[€‚]"
 
 
 def parse_probability(value: str | float) -> float:
@@ -114,8 +116,13 @@ def parse_score(text: str) -> tuple[int, int]:
 
 
 def clean_name(text: str) -> str:
-    """Return a name with composed accents, single spaces and nothing invisible."""
-    name = " ".join(unicodedata.normalize("NFC", text).translate(_INVISIBLE).split())
+    """Return a name with composed accents, plain apostrophes and spaces, and nothing invisible."""
+    if not text.isascii() and re.search(_GARBLED, text):
+        raise InputError(
+            f"{text!r} has garbled letters. Correct them, or save the file as UTF-8 with a "
+            "byte-order mark (Excel's 'CSV UTF-8') or as XLSX."
+        )
+    name = " ".join(unicodedata.normalize("NFC", text).translate(_PLAIN).split())
     if re.search(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffd]|</?[a-z]+/?>|&#?\w+;", name):
         raise InputError(f"{text!r} holds control characters or markup. Write it as plain text.")
     return name
@@ -123,6 +130,8 @@ def clean_name(text: str) -> str:
 
 def parse_club(text: str) -> str:
     name = clean_name(text)
+    if not name:
+        raise InputError("A club is missing. Name both clubs.")
     if name.startswith("#") or not any(map(str.isalpha, name)):
         raise InputError(f"{text!r} is not a club's name. Name both clubs.")
     return name

@@ -15,7 +15,7 @@ from python_calamine import (
 
 from ledger.errors import InputError
 from ledger.sources.documents import Document
-from ledger.sources.grids import Grid, cell_text, check_cell_lengths
+from ledger.sources.grids import Grid, Row, cell_text, check_cell_lengths
 from ledger.sources.headers import ENOUGH_FIELDS, HeaderFinder
 from ledger.sources.limits import MAX_UNPACKED_BYTES, check_limit, check_shape
 
@@ -62,11 +62,11 @@ def _titles(name: str, book: CalamineWorkbook, wanted: str | None) -> list[str]:
 
 
 def _sheet_grid(name: str, book: CalamineWorkbook, title: str) -> Grid:
-    sheet = book.get_sheet_by_name(title)
+    sheet = book.get_sheet_by_name(title, load_merged_cells=False)
     last_row, last_column = sheet.end or (0, 0)
     check_shape(name, last_row + 1, last_column + 1)
     # An error must not pass for a blank, which may mean "the same as above" or "no bet".
-    rows = [
+    rows: list[Row] = [
         [cell.value if isinstance(cell, CellError) else cell_text(cell) for cell in row]
         for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)
     ]

@@ -1,0 +1,72 @@
+import pytest
+
+from ledger.errors import InputError
+
+
+@pytest.fixture
+def kickoffs(matches):
+    def read(header, *cells, **options):
+        found = matches("\n".join([f"match,{header}", *(f"A v B,{c}" for c in cells)]), **options)
+        by_line = {note.line: "refused" for note in found.refused}
+        for report in found.reports:
+            match = report.match
+            by_line[report.line] = f"{match.kickoff:%m-%d %H:%M}{'' if match.timed else '?'}"
+        return [by_line[line] for line in sorted(by_line)]
+
+    return read
+
+
+def test_any_row_can_show_the_order_of_day_and_month(kickoffs):
+    assert kickoffs("date", "01/02/27", "13/02/27") == ["02-01 00:00?", "02-13 00:00?"]
+    assert kickoffs("date", "01/02/27", "01/13/27") == ["01-02 00:00?", "01-13 00:00?"]
+
+
+@pytest.mark.parametrize(
+    "dates", [["01/02/27", "03/03/27"], ["13/02/27", "02/13/27"], ["2027-01-02", "13/02/27"]]
+)
+def test_an_order_in_doubt_stops_the_file(kickoffs, dates):
+    with pytest.raises(InputError, match="--date-order"):
+        kickoffs("date", *dates)
+    assert kickoffs("date", *dates, date_order="dmy")[0] != "refused"
+
+
+def test_an_order_that_the_file_contradicts_is_not_applied(kickoffs):
+    with pytest.raises(InputError, match="--date-order mdy"):
+        kickoffs("date", "01/02/27", "01/13/27", date_order="dmy")
+
+
+@pytest.mark.parametrize("header", ["Date,Time", "Date,KO", "Kickoff,Time"])
+def test_date_and_time_in_two_columns(kickoffs, header):
+    cells = ["2027-04-16,15:00", ",7.45pm", "2027-04-16,TBC", "2027-04-16,soon"]
+    assert kickoffs(header, *cells) == ["04-16 14:00", "04-16 18:45", "04-15 23:00?", "refused"]
+
+
+def test_a_blank_never_borrows_a_time_or_an_older_date(kickoffs):
+    assert kickoffs("kickoff", "2027-01-16 15:00", "")[1] == "refused"
+    assert kickoffs("date", "2027-01-16", "2027-01-32", "")[1:] == ["refused", "refused"]
+
+
+def test_where_the_zone_comes_from(kickoffs):
+    cell = "2027-04-16 15:00"
+    assert kickoffs("kickoff", cell, timezone="Europe/Berlin") == ["04-16 13:00"]
+    assert kickoffs("kickoff_utc", cell) == kickoffs("Kick-off (UTC)", cell) == ["04-16 15:00"]
+    assert kickoffs("kickoff,tz", f"{cell},Asia/Tokyo", f"{cell},") == [
+        "04-16 06:00",
+        "04-16 14:00",
+    ]
+
+
+def test_a_header_outranks_a_column_of_zones(kickoffs):
+    assert kickoffs("kickoff_utc,timezone", "2027-04-16 15:00,Asia/Tokyo") == ["04-16 15:00"]
+
+
+def test_two_times_for_one_match_must_agree(kickoffs):
+    cells = ["2027-04-16 15:00,3pm", "2027-04-16 09:12,15:00"]
+    assert kickoffs("date,time", *cells) == ["04-16 14:00", "refused"]
+
+
+def test_a_column_of_midnights_holds_dates(kickoffs):
+    first, second = "2027-01-16 00:00:00", "2027-01-17 00:00:00"
+    assert kickoffs("date", first, second) == ["01-16 00:00?", "01-17 00:00?"]
+    assert kickoffs("date", first, "2027-01-17 15:00") == ["01-16 00:00", "01-17 15:00"]
+    assert kickoffs("date", first + "Z") == ["01-16 00:00"]

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from functools import lru_cache
 
 _DOTTED_INITIALS = re.compile(r"\b(?:[a-z]\.)+[a-z]\b")
@@ -54,8 +55,7 @@ _COMMON = _CLUB_WORDS | _LEGAL_FORMS | _words("st san santa new al")
 
 def plain_words(text: str) -> list[str]:
     """Split text into lower-case words without accents or punctuation."""
-    text = text.translate(_APOSTROPHES)
-    text = text.lower() if text.isascii() else _without_accents(text)
+    text = fold(text.translate(_APOSTROPHES))
     if "." in text:
         text = _DOTTED_INITIALS.sub(lambda found: found[0].replace(".", ""), text)
     if text.isascii():
@@ -63,8 +63,10 @@ def plain_words(text: str) -> list[str]:
     return "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in text).split()
 
 
-def _without_accents(text: str) -> str:
-    """Marks on Latin and Greek letters go. In other scripts they make another letter."""
+def fold(text: str) -> str:
+    """Drop case, and accents on Latin and Greek letters. Elsewhere a mark makes another letter."""
+    if text.isascii():
+        return text.lower()
     kept: list[str] = []
     for char in unicodedata.normalize("NFKD", text).casefold().translate(_LETTERS):
         if not (unicodedata.combining(char) and kept and kept[-1] < "\u0400"):
@@ -119,7 +121,8 @@ def club_words(name: str) -> frozenset[str]:
 
 def only_decorates(long: str, short: str) -> bool:
     """Tell whether `long` is `short` with nothing added but words like United or SC."""
-    return shortens(short, long) and set(long.split()) - set(short.split()) <= _COMMON
+    added = Counter(long.split()) - Counter(short.split())
+    return shortens(short, long) and _COMMON.issuperset(added)
 
 
 def shortens(short: str, long: str) -> bool:

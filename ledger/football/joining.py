@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Generic, NamedTuple, TypeVar
 
 from ledger.football.club_names import distinctive_words
-from ledger.football.clubs import Clubs, could_be, is_hinted, spellings
+from ledger.football.clubs import Clubs, could_be, is_hinted, is_shipped, spellings
 from ledger.football.competitions import competition_kind
 from ledger.football.matches import WINDOW_DAYS, Match
 
@@ -13,7 +13,7 @@ _Pair = tuple[str, str]
 
 _NEAREST_FIRST = tuple(sorted(range(-WINDOW_DAYS, WINDOW_DAYS + 1), key=abs))
 # RapidFuzz scores out of 100 that a name needs, by whether the other side is already sure.
-_SIMILAR_BESIDE_SURE, _SIMILAR_ALONE = 50, 75
+_SIMILAR_BESIDE_SURE, _SIMILAR_ALONE = 60, 80
 
 
 class _Meeting(NamedTuple):
@@ -152,23 +152,27 @@ class _Calendar:
         found = [*self.around(ours, ours.home), *self.around(ours, ours.away)]
         if not found:
             return self._infer_both_names(ours)
-        # Any other match of either club in the window is a reason for doubt.
-        if all(self._fits(ours, theirs) for theirs in found):
-            return _one_pairing(theirs.pair for theirs in found)
-        return []
+        fitting = [theirs for theirs in found if self._fits(ours, theirs)]
+        # Another match of either club leaves doubt, unless only the one that fits is on our day.
+        other_days = {theirs.day for theirs in found if theirs not in fitting}
+        if other_days and (ours.day in other_days or all(t.day != ours.day for t in fitting)):
+            return []
+        return _one_pairing(theirs.pair for theirs in fitting)
 
     def infer_on_any_day(self, ours: _Meeting) -> list[_Pair]:
         """Return the spellings of our pairing if a name fits only one of a club's opponents."""
         pairs = []
         for sure, name in (ours.pair, ours.pair[::-1]):
             fitting = [other for other in self._opponents.get(sure, ()) if could_be(name, other)]
-            if distinctive_words(name) and all(self._may_be(name, other) for other in fitting):
+            if all(_agree_in_full(name, other) and self._may_be(name, other) for other in fitting):
                 pairs += [(sure, o) if sure == ours.home else (o, sure) for o in sorted(fitting)]
         return _one_pairing(pairs)
 
     def _infer_both_names(self, ours: _Meeting) -> list[_Pair]:
         """With neither side sure, each name must fit one club only of all that play."""
         if ours.home in self._by_club and ours.away in self._by_club:
+            return []
+        if not any(self._fits(ours, theirs) for theirs in self.around(ours)):
             return []
         found = [
             theirs
@@ -222,6 +226,17 @@ def _one_pairing(pairs: Iterable[_Pair]) -> list[_Pair]:
     return distinct if agree else []
 
 
+def _agree_in_full(name: str, other: str) -> bool:
+    """With no day to vouch for it, Chievo Verona is too unlike Verona, and so is a bare City."""
+    if name == other or is_hinted(name, other):
+        return True
+    return all(
+        set() < distinctive_words(key) <= set(" ".join(spellings(beside)).split())
+        for key, beside in ((name, other), (other, name))
+        if not is_shipped(key)
+    )
+
+
 def _kinds_agree(kind: str, other: str) -> bool:
     return kind == other or not kind or not other
 
@@ -241,4 +256,11 @@ def _likeness(ours: _Meeting, theirs: _Meeting) -> float:
 def _similarity(key: str, other: str) -> float:
     from rapidfuzz import fuzz
 
-    return max(fuzz.WRatio(a, b) for a in spellings(key) for b in spellings(other))
+    if could_be(key, other):
+        return 100.0
+    # Leeds United and Atlanta United are not alike.
+    ours, theirs = (
+        {" ".join(sorted(distinctive_words(name))) or name for name in spellings(club)}
+        for club in (key, other)
+    )
+    return max(fuzz.WRatio(a, b) for a in ours for b in theirs)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ledger.errors import InputError
 from ledger.football.club_names import (
     distinctive_words,
+    fold,
     normalise,
     only_decorates,
     plain_words,
@@ -35,12 +36,13 @@ _LABELS = {
     "les deux equipes marquent, les 2 equipes marquent, ambos marcan, beide teams treffen",
     "score": "correct score, exact score, score exact, score, cs",
     "any": "full time, full-time, fulltime, ft, in 90 minutes, 90 minutes, 90 mins, 90 min, "
-    "regular time",
+    "regular time, single, straight",
 }
 _LONGEST_LABEL_FIRST = sorted(
     ((label, kind) for kind, labels in _LABELS.items() for label in labels.split(", ")),
     key=lambda labelled: -len(labelled[0]),
 )
+_LABELS_IN_NAMES = frozenset({"dc", "cs", "ah", "ft", "total", "asian"})
 _OUTCOMES = {
     **dict.fromkeys(("1", "h", "w1", "home", "home team", "home side"), "home"),
     **dict.fromkeys(("x", "n", "d", "draw", "the draw", "tie", "nul", "match nul"), "draw"),
@@ -84,12 +86,14 @@ class _Words(NamedTuple):
 def parse_pick(text: str, home: str, away: str, clubs: Clubs, market: str = "") -> Pick:
     """Read a pick on `home` v `away`. `market` is the text of a separate market column."""
     if not market.strip():
+        if text in (home, away) and home != away:
+            return Pick("1x2", "home" if text == home else "away")
         with suppress(InputError):
             return stored_pick(text)
     # DC United has a label in its name, so first read with the clubs' own words left alone.
-    club_words = frozenset(f"{normalise(home)} {normalise(away)}".split())
+    own_words = _LABELS_IN_NAMES.intersection(f"{normalise(home)} {normalise(away)}".split())
     reader = _Reader(home, away, clubs)
-    for kept in (frozenset(club_words & {"dc", "cs", "ah", "ft", "total", "asian"}), frozenset()):
+    for kept in (own_words, frozenset()):
         if pick := reader.read(_take_labels(text, kept), _take_labels(market, frozenset())):
             with suppress(InputError):
                 return stored_pick(str(pick))
@@ -106,8 +110,7 @@ def parse_pick(text: str, home: str, away: str, clubs: Clubs, market: str = "") 
 
 @lru_cache(maxsize=16384)
 def _take_labels(text: str, kept: frozenset[str]) -> _Words:
-    text = unicodedata.normalize("NFKD", text.translate(_SYMBOLS)).casefold()
-    text = " ".join("".join(c for c in text if not _is_accent(c, text)).split())
+    text = " ".join(fold(text.translate(_SYMBOLS)).split())
     kinds = set()
     for label, kind in _LONGEST_LABEL_FIRST:
         if label in text and label not in kept:
@@ -118,12 +121,10 @@ def _take_labels(text: str, kept: frozenset[str]) -> _Words:
             if found:
                 kinds.add(kind)
     words = [word for word in text.split() if word not in (":", "|")]
-    rest = " ".join(words).rstrip(_PADDING).lstrip(" :,|?").removeprefix("- ")
+    rest = " ".join(words).rstrip(_PADDING).lstrip(" :,|?")
+    if not (kinds & {"ah", "handicap"} and rest[2:3].isdigit()):
+        rest = rest.removeprefix("- ")
     return _Words(rest, frozenset(kinds - {"any"}))
-
-
-def _is_accent(char: str, text: str) -> bool:
-    return "\u0300" <= char <= "\u036f" and text[0] < "\u0400"
 
 
 def _line(text: str) -> float | None:
@@ -156,7 +157,7 @@ class _Reader:
             return total
         if kind in ("ah", "handicap"):
             return self._handicap(pick.rest, kind, market.rest)
-        if market.rest:
+        if market.rest or not (pick.rest or pick.kinds):
             return None
         readers: dict[str, Callable[[str, str], Pick | None]] = {
             "1x2": self._winner,
@@ -188,7 +189,7 @@ class _Reader:
         return Pick("dc", _DOUBLE_CHANCES[outcomes]) if outcomes in _DOUBLE_CHANCES else None
 
     def _both_score(self, text: str, kind: str) -> Pick | None:
-        answer = _BOTH_SCORE.get(text) or (_ANSWERS.get(text.lstrip("-") or "yes") if kind else "")
+        answer = _BOTH_SCORE.get(text) or (_ANSWERS.get(text.lstrip("-/") or "yes") if kind else "")
         return Pick("btts", answer) if answer else None
 
     def _score(self, text: str, kind: str) -> Pick | None:
@@ -196,11 +197,13 @@ class _Reader:
         if not found:
             return None
         before, first, second, after = found.groups()
-        named = [self._outcome(name.strip(_PADDING)) for name in (before, after) if name]
+        named = [self._outcome(name.rstrip(_PADDING)) for name in (before, after) if name]
         lead = int(first) - int(second)
         if named in ([], ["home", "away"]) or (named == ["home"] and lead > 0):
             return Pick("score", f"{first}-{second}")
-        if named == ["away", "home"] or named == ["away" if lead else "draw"] * (lead >= 0):
+        if named == ["draw"] and not lead:
+            return Pick("score", f"{first}-{second}")
+        if named == ["away", "home"] or (named == ["away"] and lead > 0):
             return Pick("score", f"{second}-{first}")
         self.advice = "Give a correct score alone, with the home goals first, such as '1-2'."
         return None
@@ -253,7 +256,10 @@ class _Reader:
     def _side_and_line(self, text: str, labelled: bool) -> tuple[str | None, float | None]:
         if side := self._side(text):
             return side, None
-        text = re.sub(r" (?:pk|level|scratch)$", " 0", re.sub(r"(?<= [+-]) (?=\d)", "", text))
+        if re.search(r"(?:^| )- \d", text):
+            self.advice = "The dash may be a minus or not. Join a sign to its line, as in -1."
+            return None, None
+        text = re.sub(r" (?:pk|level|scratch)$", " 0", text.replace(" + ", " +"))
         if found := re.fullmatch(rf"(.+?)(?: |(?<=[^\W\d])(?=[+-]))({_LINE})(?: {_GOALS})?", text):
             name, number = found.groups()
         elif found := re.fullmatch(rf"({_LINE}) (.+)", text):
@@ -285,12 +291,11 @@ class _Reader:
 def _sides_named(text: str, home: str, away: str, clubs: Clubs) -> list[str]:
     """Return the outcomes that the whole of `text` may name."""
     names = {"home": home, "away": away}
-    if sides := [side for side, name in names.items() if text == name.casefold()]:
+    if sides := [side for side, name in names.items() if text == fold(name)]:
         return sides
     if text in _OUTCOMES:
         return [_OUTCOMES[text]]
-    # Normalising drops signs, and Barcelona -2 is not Barcelona 2.
-    if not plain_words(text) or re.search(r"[+<>]|-\s?\.?\d|\d[.,:]\d", text):
+    if not _looks_like_a_name(text):
         return []
     key, keys = clubs.key(text), {side: clubs.key(name) for side, name in names.items()}
     if sides := [side for side in keys if keys[side] == key]:
@@ -302,6 +307,17 @@ def _sides_named(text: str, home: str, away: str, clubs: Clubs) -> list[str]:
     sides = [side for side in keys if distinctive_words(key) & distinctive_words(keys[side])]
     is_longer = any(only_decorates(key, keys[s]) and could_be(key, keys[s]) for s in sides)
     return sides if is_longer else []
+
+
+@lru_cache(maxsize=16384)
+def _looks_like_a_name(text: str) -> bool:
+    """Normalising drops signs, but Barcelona -2 is not Barcelona 2."""
+    words = plain_words(text)
+    has_symbol = any(unicodedata.category(char) in ("Sm", "So", "Sc") for char in text)
+    has_line = re.search(r"-\s?\.?\d+(?: |$)|\d[.,:]\d", text)
+    if not words or has_symbol or has_line:
+        return False
+    return words[-1] not in _ANSWERS and "and" not in (words[0], words[-1])
 
 
 @lru_cache(maxsize=16384)

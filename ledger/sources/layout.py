@@ -102,7 +102,12 @@ def _why_not_data(row: Row) -> str | None:
     if all(map(_NOTHING.fullmatch, row)):
         return "Blank."
     worded = list(filter(_WORD.search, row))
-    if worded and all(_TOTAL.match(cell) for cell in worded):
+    remarks = [cell for cell in worded if not _TOTAL.match(cell)]
+    # A bet on a total also says Total, but it fills most of its row.
+    is_sparse = 2 * sum(map(bool, map(str.strip, row))) <= len(row)
+    if len(remarks) < len(worded) and (
+        not remarks or (len(remarks) == 1 and is_sparse and _TOTAL.match(row[0]))
+    ):
         return "A total."
     return None
 

@@ -85,11 +85,11 @@ def test_standard_input(monkeypatch):
 def test_every_physical_line_is_accounted_for(entries):
     rows = entries(
         f'Title\n{HEADER},notes\n{ROW},"two\nlines"\n\n#{ROW},\n{HEADER},notes\n,,,,,,\n'
-        f"{ROW},an,unquoted comma\n{ROW},\n,,Total,1.5,0.9,0.6,\n"
+        f"{ROW},an,unquoted comma\n{ROW},\n,,Total,1.5,0.9,0.6,\nTOTAL,,,1.5,,,checked\n"
     )
     assert lines(rows.forecasts) == [3, 10]
     assert lines(rows.refused) == [9]
-    assert lines(rows.skipped) == [1, 5, 6, 7, 8, 11]
+    assert lines(rows.skipped) == [1, 5, 6, 7, 8, 11, 12]
 
 
 def test_a_long_table_keeps_its_rows_in_step(entries):

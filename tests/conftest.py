@@ -5,6 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from ledger import Ledger
+from support.seasons import Clock
+
 
 @pytest.fixture(scope="session")
 def shared():
@@ -66,3 +69,14 @@ def pytest_runtest_makereport(item, call):
         report.outcome = "failed"
         report.longrepr = f"nothing may skip in CI: {report.longrepr}"
     return report
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def book(tmp_path, clock, fresh_home):
+    """An offline ledger on a clock that the test can set."""
+    return Ledger.create(tmp_path / "ledger.db", "test.invalid/tips", offline=True, clock=clock)

@@ -49,6 +49,14 @@ class Clubs:
             key = self._keys[name] = self._resolve(normalise(name))
             return key
 
+    def names(self, key: str) -> set[str]:
+        """Return the normalised names that have this key, the user's aliases included."""
+        club, squad = split_squad(key)
+        names = {*spellings(key), *self._aliases}
+        if squad:
+            names.update(f"{name} {squad}" for name in (*spellings(club), *self._aliases))
+        return {name for name in names if self._resolve(name) == key}
+
     def _add_alias(self, name: str, club: str) -> None:
         if name in self._chain(club):
             # The newest pair decides which way a cycle points.

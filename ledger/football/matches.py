@@ -65,3 +65,5 @@ class MatchReport(Struct, frozen=True):
     """The best price listed for each pick, early or closing."""
     xg: tuple[float, float] | None = None
     shots_on_target: tuple[int, int] | None = None
+    zone_inferred: bool = False
+    """The source names no time zone, so its kickoff time may be an hour out."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ledger.errors import UnavailableError
+from ledger.errors import InputError, UnavailableError
 
 
 @contextmanager
@@ -19,6 +19,19 @@ def staged(path: Path) -> Iterator[Path]:
             scratch.unlink(missing_ok=True)
     except OSError as error:
         raise UnavailableError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def require_replaceable(path: Path, our_openings: tuple[bytes, ...]) -> None:
+    """Let a command overwrite its own earlier output, known by how it starts, and nothing else."""
+    try:
+        with path.open("rb") as file:
+            opening = file.read(max(map(len, our_openings)))
+    except FileNotFoundError:
+        return
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+    if opening and not opening.startswith(our_openings):
+        raise InputError(f"{path} already holds something else. Name another file, or delete it.")
 
 
 def sync_folder(folder: Path) -> None:

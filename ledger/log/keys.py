@@ -1,6 +1,9 @@
 """The home folder: private keys, and the last checkpoint that each ledger is known to have."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 from ledger.errors import InputError, PrekickError, UnavailableError
@@ -8,10 +11,24 @@ from ledger.log.files import write_atomically
 from ledger.log.notes import LOG_KEY, Checkpoint, Signer, VerifierKey, from_base64, to_base64
 
 _PRIVATE = "PRIVATE+KEY+"
+_home_override: ContextVar[str | None] = ContextVar("home", default=None)
+
+
+@contextmanager
+def temporary_home() -> Iterator[None]:
+    """Keep the keys made inside this block out of the real home, and forget them after it."""
+    from tempfile import TemporaryDirectory
+
+    with TemporaryDirectory() as folder:
+        previous = _home_override.set(folder)
+        try:
+            yield
+        finally:
+            _home_override.reset(previous)
 
 
 def home() -> Path:
-    if folder := os.environ.get("PREKICK_HOME"):
+    if folder := _home_override.get() or os.environ.get("PREKICK_HOME"):
         return Path(folder).expanduser()
     import platformdirs
 

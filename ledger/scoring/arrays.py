@@ -87,3 +87,10 @@ def number_matches(match: ArrayLike) -> Ints:
 def sum_by(group: Ints, values: Floats, groups: int = 0) -> Floats:
     """Return the sum of the values in each group, for groups numbered from zero."""
     return np.bincount(group, values, groups).astype(np.float64, copy=False)
+
+
+def least_by(group: Ints, values: Floats) -> Floats:
+    """Return the smallest value in each group. Groups are numbered from zero, without gaps."""
+    least = np.full(group.max(initial=-1) + 1, np.inf)
+    np.minimum.at(least, group, values)
+    return least

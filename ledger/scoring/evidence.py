@@ -17,6 +17,7 @@ from ledger.scoring.arrays import (
     Mask,
     as_mask,
     checked_forecasts,
+    least_by,
     number_matches,
     sum_by,
 )
@@ -48,11 +49,17 @@ def bet_evidence_path(bets: Bets) -> Floats:
 
 
 def forecast_evidence(
-    p: ArrayLike, q: ArrayLike, outcome: ArrayLike, *, doubtful: ArrayLike | None = None
+    p: ArrayLike,
+    q: ArrayLike,
+    outcome: ArrayLike,
+    *,
+    doubtful: ArrayLike | None = None,
+    match: ArrayLike | None = None,
 ) -> float:
     """Return the evidence that `p` has a lower log loss than `q`.
 
-    A `doubtful` row counts only if it lowers the evidence.
+    A `doubtful` row counts only if it lowers the evidence. Rows that share a `match` are
+    versions of one forecast, and only the worst of them counts.
     """
     ratios, actual = _probability_ratios(p, q, outcome)
     with np.errstate(divide="ignore"):
@@ -61,8 +68,13 @@ def forecast_evidence(
     if doubtful is not None:
         advantage[as_mask(doubtful, len(advantage), "doubtful") & (advantage > 0)] = 0
     playable = (worst_loss > 0) & (worst_loss < np.inf)
-    advantage, limit = advantage[playable], MOST_AT_RISK / worst_loss[playable]
-    return _final_wealth(np.minimum(stake, limit) * advantage for stake in LOG_LOSS_STAKES)
+    advantage = np.where(playable, advantage, 0.0)
+    limit = MOST_AT_RISK / np.where(playable, worst_loss, 1.0)
+    gains = (np.minimum(stake, limit) * advantage for stake in LOG_LOSS_STAKES)
+    if match is None:
+        return _final_wealth(gains)
+    versions = number_matches(match)
+    return _final_wealth(least_by(versions, gain) for gain in gains)
 
 
 def information_evidence(p: ArrayLike, q: ArrayLike, outcome: ArrayLike) -> float:

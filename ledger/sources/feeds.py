@@ -6,6 +6,8 @@ from datetime import datetime, time
 from functools import partial
 from typing import Any
 
+from msgspec.structs import replace
+
 from ledger.errors import InputError
 from ledger.football.competitions import competition_zone
 from ledger.football.matches import Match, MatchReport, Status
@@ -74,7 +76,8 @@ class _OpenFootball:
         if word := _text(record, "status"):
             status = parse_status(word)
         half_time = _get(score, "ht") or [_get(record, "score1i"), _get(record, "score2i")]
-        return _report(match, line, status, goals, _score(half_time), self._season)
+        report = _report(match, line, status, goals, _score(half_time), self._season)
+        return replace(report, zone_inferred=True)
 
     def _kickoff(self, record: Record) -> tuple[datetime, bool]:
         day, clock = _text(record, "date"), _text(record, "time")

@@ -1,0 +1,124 @@
+"""The entry point: finds the command, runs it, and turns any error into a message and exit code."""
+
+import gc
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from importlib import import_module
+
+import typer
+
+from ledger.errors import PrekickError
+
+from .output import emit_error, prepare_streams, warn
+
+# Each command is the function or Typer group of that name in its module. Only the one that is
+# run gets imported, which is most of why a forecast is quick.
+COMMANDS = {
+    "demo": "demo",
+    "init": "setup",
+    "fixtures": "settling",
+    "forecast": "recording",
+    "bet": "recording",
+    "record": "recording",
+    "withdraw": "recording",
+    "settle": "settling",
+    "result": "settling",
+    "void": "settling",
+    "reveal": "settling",
+    "alias": "settling",
+    "list": "browsing",
+    "status": "browsing",
+    "score": "scoring",
+    "verify": "verifying",
+    "anchor": "setup",
+    "checkpoint": "sharing",
+    "receipt": "sharing",
+    "export": "sharing",
+    "restore": "setup",
+    "witness": "witness",
+}
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"prekick {version('prekick')}")
+        raise typer.Exit
+
+
+def _overview(
+    version: bool = typer.Option(
+        False, "--version", callback=_show_version, help="Show the version."
+    ),
+) -> None:
+    """Prove, or debunk, a football forecasting record. New here? Try: prekick demo"""
+
+
+def application(names: Sequence[str] = tuple(COMMANDS)) -> typer.Typer:
+    app = typer.Typer(
+        callback=_overview,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    for name in names:
+        module = import_module(f".{COMMANDS[name]}", __package__)
+        command = getattr(module, "list_" if name == "list" else name)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app
+
+
+def run(arguments: Sequence[str]) -> int:
+    arguments = _command_first(list(arguments)) or ["--help"]
+    as_json = "--json" in arguments
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: warn(str(message))
+            app = application(arguments[:1]) if arguments[0] in COMMANDS else application()
+            code = app(arguments, prog_name="prekick", standalone_mode=False)
+        sys.stdout.flush()
+        return int(code or 0)
+    except PrekickError as error:
+        return emit_error(str(error), error.exit_code, as_json)
+    except typer.TyperException as error:
+        message = getattr(error, "format_message", error.__str__)()
+        command = f"prekick {arguments[0]}" if arguments[0] in COMMANDS else "prekick"
+        return emit_error(f"{message} See: {command} --help", 2, as_json)
+    except (typer.Abort, KeyboardInterrupt):
+        return 130
+    except SystemExit:  # Typer's answer to a closed pipe is 1, which here means a false record.
+        return 4
+    except Exception as error:
+        if os.environ.get("PREKICK_DEBUG"):
+            raise
+        known = isinstance(error, OSError | MemoryError)
+        hint = "" if known else " That is a fault in prekick; PREKICK_DEBUG=1 shows where."
+        return emit_error(f"Could not run: {type(error).__name__}: {error}.{hint}", 4, as_json)
+
+
+def _command_first(arguments: list[str]) -> list[str]:
+    """Let the options that every command has stand before its name too."""
+    start = 0
+    while arguments[start:] and arguments[start].split("=")[0] in (
+        "--ledger",
+        "--json",
+        "--dry-run",
+    ):
+        start += 2 if arguments[start] == "--ledger" else 1
+    return arguments[start:] + arguments[:start]
+
+
+def main() -> None:
+    # Commands are short and make few cycles, so collecting would only walk their rows.
+    gc.set_threshold(200_000, 50, 100)
+    prepare_streams()
+    code = run(sys.argv[1:])
+    gc.freeze()  # Spares the interpreter a last collection on its way out.
+    sys.exit(code)

@@ -1,0 +1,93 @@
+"""Writing to the terminal. Users' text passes through here, so it cannot act on one."""
+
+import io
+import re
+import shutil
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
+
+import msgspec
+import typer
+
+T = TypeVar("T")
+_CONTROL = r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+_WIDEST = 100
+
+
+class Failure(msgspec.Struct):
+    """The `--json` output of a command that could not give its own."""
+
+    error: str
+    exit_code: int
+    ok: bool = False
+
+
+def prepare_streams() -> None:
+    """A club's name must not crash a terminal that cannot spell it."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+
+
+def harmless(text: str) -> str:
+    return text if text.isprintable() else re.sub(_CONTROL, lambda m: ascii(m[0])[1:-1], text)
+
+
+def say(text: str = "", indent: int = 0, *, bold: bool = False) -> None:
+    """Print a paragraph, wrapped only for a terminal."""
+    text = " " * indent + harmless(text)
+    if sys.stdout.isatty() and len(text) > (width := min(shutil.get_terminal_size()[0], _WIDEST)):
+        import textwrap
+
+        hanging = " " * (indent + 2 * text.lstrip().startswith("- "))
+        text = textwrap.fill(
+            text, width, subsequent_indent=hanging, break_long_words=False, break_on_hyphens=False
+        )
+    typer.secho(text, bold=bold or None)
+
+
+def warn(text: str) -> None:
+    print(harmless(text), file=sys.stderr)
+
+
+def write_bytes(content: bytes) -> None:
+    sys.stdout.flush()
+    sys.stdout.buffer.write(content)
+    sys.stdout.buffer.flush()
+
+
+def emit(report: T, as_json: bool, show: Callable[[T], None]) -> None:
+    """Print a report as one JSON object, in which NaN and infinity are null, or in words."""
+    if as_json:
+        write_bytes(msgspec.json.encode(report) + b"\n")
+    else:
+        show(report)
+
+
+def emit_error(message: str, exit_code: int, as_json: bool) -> int:
+    warn(message)
+    emit(Failure(harmless(message), exit_code), as_json, lambda _: None)
+    return exit_code
+
+
+def table(headers: Sequence[str], rows: Iterable[Sequence[object]], indent: int = 0) -> None:
+    """Print columns. A header that starts with `>` is aligned to the right."""
+    from rich.console import Console
+    from rich.padding import Padding
+    from rich.table import Table
+    from rich.text import Text
+
+    grid = Table(box=None, pad_edge=False, header_style="dim")
+    for header in headers:
+        grid.add_column(
+            header.lstrip(">"), justify="right" if header[:1] == ">" else "left", no_wrap=True
+        )
+    for row in rows:
+        grid.add_row(*(Text("" if cell is None else harmless(str(cell))) for cell in row))
+    console = Console(
+        width=1000, markup=False, emoji=False, highlight=False
+    )  # Never crop a figure.
+    with console.capture() as captured:
+        console.print(Padding(grid, (0, 0, 0, indent), expand=False))
+    print("\n".join(line.rstrip() for line in captured.get().splitlines()))

@@ -1,0 +1,69 @@
+"""The `score` command."""
+
+from typing import Annotated
+
+from typer import Option
+
+from ledger.record import reports
+from ledger.record.ledger import Ledger
+from ledger.record.slicing import Cut, Filters
+
+from .options import (
+    Against,
+    AsOf,
+    Columns,
+    DateOrder,
+    Json,
+    Key,
+    LedgerFile,
+    RecordArgument,
+    Sheet,
+    Since,
+    TimestampRoots,
+    Timezone,
+    Witnesses,
+    read_options,
+    trust_options,
+)
+from .output import emit
+from .scorecard import show_scorecard
+
+
+def score(
+    record: RecordArgument = None,
+    model: Annotated[str | None, Option(metavar="NAME", help="Show only this model.")] = None,
+    versus: Annotated[
+        str | None, Option(metavar="NAME", help="Also compare with this model.")
+    ] = None,
+    calibration: Annotated[bool, Option("--calibration", help="Show calibration tables.")] = False,
+    by: Annotated[Cut | None, Option(help="Explore: group the figures.")] = None,
+    competition: Annotated[
+        str | None, Option(metavar="NAME", help="Explore: one competition.")
+    ] = None,
+    market: Annotated[str | None, Option(metavar="NAME", help="Explore: one market.")] = None,
+    month: Annotated[str | None, Option(metavar="YYYY-MM", help="Explore: one month.")] = None,
+    odds: Annotated[str | None, Option(metavar="LOW-HIGH", help="Explore: one odds band.")] = None,
+    key: Key = None,
+    since: Since = None,
+    timestamp_root: TimestampRoots = None,
+    witness: Witnesses = None,
+    against: Against = None,
+    as_of: AsOf = None,
+    column: Columns = None,
+    date_order: DateOrder = None,
+    timezone: Timezone = None,
+    sheet: Sheet = None,
+    ledger: LedgerFile = None,
+    as_json: Json = False,
+) -> None:
+    """Verify a record, then say whether each model shows an edge."""
+    read = read_options(column, date_order, timezone, sheet)
+    card = reports.score(
+        record or Ledger(ledger).path,
+        trust_options(key, since, timestamp_root, witness, against, as_of, read),
+        model=model,
+        filters=Filters(competition=competition, market=market, month=month, odds=odds),
+        by=by,
+        versus=versus,
+    )
+    emit(card, as_json, lambda card: show_scorecard(card, calibration))

@@ -1,0 +1,83 @@
+"""Commands that hand part or all of a record to someone else."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+from msgspec import Struct
+from typer import Argument, Option
+
+from ledger.errors import InputError
+from ledger.log.notes import Checkpoint, Note, to_base64
+from ledger.record.ledger import Ledger
+from ledger.record.wording import plural
+
+from .options import Json, LedgerFile
+from .output import emit, say, write_bytes
+
+Output = Annotated[
+    Path | None,
+    Option("--output", "-o", metavar="FILE", help="Write here. [default: standard output]"),
+]
+
+
+class SignedCheckpoint(Struct):
+    checkpoint: str
+    origin: str
+    size: int
+    root: str
+
+
+class Saved(Struct):
+    file: str
+    rows: int
+
+
+def checkpoint(ledger: LedgerFile = None, as_json: Json = False) -> None:
+    """Print the latest signed checkpoint, for a reader to keep."""
+    note = Ledger(ledger).checkpoint()
+    head = Checkpoint.parse(Note.parse(note.encode()).text)
+    signed = SignedCheckpoint(note, head.origin, head.size, to_base64(head.root))
+    emit(signed, as_json, lambda _: write_bytes(note.encode()))
+
+
+def receipt(
+    seq: Annotated[int, Argument(metavar="SEQ", help="The forecast's or bet's entry number.")],
+    opening: Annotated[
+        bool, Option("--opening", help="Show a sealed pick to whoever gets it.")
+    ] = False,
+    output: Output = None,
+    ledger: LedgerFile = None,
+    as_json: Json = False,
+) -> None:
+    """Make a small file that proves one forecast or bet without the ledger."""
+    proof = Ledger(ledger).receipt(seq, opening=opening)
+    if output:
+        proof.save(output)
+    if as_json or not output:
+        write_bytes(bytes(proof))
+    else:
+        say(f"Wrote {output}. Anyone can check it with: prekick verify {output}")
+
+
+def export(
+    file: Annotated[Path | None, Argument(metavar="[FILE]", help="The same as --output.")] = None,
+    format: Annotated[
+        Literal["jsonl", "csv"] | None, Option(help="[default: csv for a .csv file, else jsonl]")
+    ] = None,
+    output: Output = None,
+    ledger: LedgerFile = None,
+    as_json: Json = False,
+) -> None:
+    """Write the whole record as JSON Lines, or its forecasts and bets as CSV.
+
+    Only JSON Lines can be verified, scored and restored.
+    """
+    target = output or file
+    if target is None or str(target) == "-":
+        if as_json:
+            raise InputError("With --json, name a file to export to.")
+        Ledger(ledger).export(sys.stdout.buffer, format)
+        return
+    saved = Saved(str(target), Ledger(ledger).export(target, format))
+    emit(saved, as_json, lambda _: say(f"Wrote {plural(saved.rows, 'row')} to {saved.file}."))

@@ -1,0 +1,135 @@
+"""A season on a simulated clock, through the real code: skill, luck, and an edit being caught."""
+
+import shlex
+import shutil
+import sqlite3
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from msgspec import Struct
+
+from ledger.errors import InputError, UnavailableError
+from ledger.jobs.invented_league import chances, gameweeks
+from ledger.log.keys import temporary_home
+from ledger.record.ledger import Ledger
+from ledger.record.reports import verify
+from ledger.record.scores import Scorecard
+from ledger.record.trust import Trust
+from ledger.record.verification import Verification
+from ledger.record.wording import percent
+
+WEEKS = 30
+SEED = 1
+TIPS_EACH_WEEK = 5
+_MARKER = ".prekick-demo"
+_FILES = ("ledger.db", "edited.db", "results.csv")
+_FIXTURE = ["competition", "kickoff", "home", "away"]
+_ODDS = ["odds_home", "odds_draw", "odds_away"]
+
+
+class Demo(Struct):
+    simulated: bool
+    ledger: str
+    story: str
+    scores: Scorecard
+    moral: str
+    edit: str
+    edited: Verification
+    next_steps: list[str]
+
+
+def run_demo(folder: Path) -> Demo:
+    _clear(folder)
+    path, edited, results = (folder / name for name in _FILES)
+    with temporary_home():  # The demo's key is of no use afterwards, so it is kept nowhere.
+        ledger, played = _play(path)
+    played.to_csv(results, index=False)
+    scores = ledger.score()
+    edit = _raise_a_winners_odds(ledger, edited)
+    return Demo(
+        simulated=True,
+        ledger=str(path),
+        story=(
+            f"{len(played):,} matches between invented clubs were forecast, then played and "
+            'settled. "skilled" sees the true chances better than the bookmaker does. "lucky" '
+            "picks at random, and this is a season in which that went well."
+        ),
+        scores=scores,
+        moral=(
+            f"An ROI of {percent(scores.model('lucky').bets.roi.value)} is not enough: luck does "
+            "that. The skill is found, but stays unproven because this ledger is offline. "
+            "A real one is timestamped, so that a stranger can see that it came before kickoff."
+        ),
+        edit=edit,
+        edited=verify(edited, Trust(key=scores.key)),
+        next_steps=[
+            f"prekick {command} {shlex.quote(str(path))}"
+            for command in ("score", "verify", "list --ledger")
+        ],
+    )
+
+
+def _play(path: Path) -> tuple[Ledger, pd.DataFrame]:
+    """Play WEEKS gameweeks up to today, and record one more that is still to come."""
+    rng = np.random.default_rng(SEED)
+    today = datetime.now(UTC).replace(hour=15, minute=0, second=0, microsecond=0)
+    first_kickoff = today + timedelta(days=3, weeks=-WEEKS)
+    now = first_kickoff - timedelta(days=4)
+    ledger = Ledger.create(path, "demo.invalid/league", offline=True, clock=lambda: now)
+    played = []
+    for week, matches in enumerate(gameweeks(first_kickoff, WEEKS + 1, rng)):
+        now = first_kickoff + timedelta(weeks=week, days=-4)
+        ledger.record(_skilled_forecasts(matches, rng), model="skilled")
+        ledger.record(_random_tips(matches, rng), model="lucky")
+        if week < WEEKS:
+            now += timedelta(days=5)
+            played.append(matches.drop(columns="lead"))
+            ledger.settle(played[-1])
+    return ledger, pd.concat(played)
+
+
+def _skilled_forecasts(matches: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+    p = chances(matches["lead"].to_numpy() + rng.normal(0, 0.04, len(matches)))
+    return matches[_FIXTURE].assign(p_home=p[:, 0], p_draw=p[:, 1], p_away=p[:, 2])
+
+
+def _random_tips(matches: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+    tipped = matches.iloc[rng.choice(len(matches), TIPS_EACH_WEEK, replace=False)]
+    picks = rng.integers(3, size=len(tipped))
+    odds = tipped[_ODDS].to_numpy()[np.arange(len(tipped)), picks]
+    return tipped[_FIXTURE].assign(
+        pick=np.array(["home", "draw", "away"])[picks], odds=odds, stake=1
+    )
+
+
+def _raise_a_winners_odds(ledger: Ledger, copy: Path) -> str:
+    entries = ledger.entries()
+    winner = entries[entries["result"] == "won"].iloc[0]
+    shutil.copyfile(ledger.path, copy)
+    with closing(sqlite3.connect(copy)) as db, db:
+        db.execute("DROP TRIGGER entries_are_not_edited")
+        db.execute(
+            "UPDATE entries SET body = json_set(body, '$.legs[0].odds', ?) WHERE seq = ?",
+            (f"{winner['odds'] + 10:g}", int(winner["seq"])),
+        )
+    return (
+        f"Now someone opens a copy, {copy}, and raises the odds of winning bet {winner['seq']} "
+        f"from {winner['odds']:g} to {winner['odds'] + 10:g}."
+    )
+
+
+def _clear(folder: Path) -> None:
+    """Make way for the demo's files. Only those of an earlier demo are ever removed."""
+    try:
+        if (folder / _MARKER).exists():
+            for name in _FILES:
+                (folder / name).unlink(missing_ok=True)
+        elif folder.exists() and any(folder.iterdir()):
+            raise InputError(f"{folder} is not empty. Name a new folder: prekick demo FOLDER")
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / _MARKER).touch()
+    except OSError as error:
+        raise UnavailableError(f"Cannot use {folder}: {error.strerror}.") from None

@@ -1,0 +1,224 @@
+"""The SQLite file: entries in order, the signed checkpoint over them, and a writer's indexes."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from ledger.errors import InputError, PrekickError, UnavailableError, VerificationError
+from ledger.log.merkle import Subtree, Tree, leaf_hash
+from ledger.log.notes import MAX_NOTE_BYTES, Checkpoint, Note, VerifierKey
+
+LAYOUT = 1
+LOCK_WAIT_SECONDS = 30.0
+BATCH = 4096
+_ANY_KEY = (-(2**63), 2**63 - 1)
+_SUPER_JOURNAL_MARK = bytes.fromhex("d9d505f920a163d7")
+_REBUILD = "Rebuild the file with: prekick restore THIS.db --ledger NEW.db"
+
+Link = tuple[str, int, int]
+"""(topic, key, seq): lets a writer find an entry without reading the log."""
+
+
+class Store:
+    """An open ledger file. Get one from `open_store`, which explains SQLite's errors."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._db = connection
+        self.tree = Tree(self._leaves, self._subtree)
+
+    # Reading what a verifier trusts: the entries and the checkpoint, and no index.
+
+    def head(self) -> tuple[bytes, int]:
+        """Return the signed checkpoint and how many entries the file claims, at one moment."""
+        note, first, last = self._db.execute(
+            "SELECT (SELECT CAST(note AS BLOB) FROM checkpoint NOT INDEXED),"
+            " (SELECT min(seq) FROM entries NOT INDEXED),"
+            " (SELECT max(seq) FROM entries NOT INDEXED)"
+        ).fetchone()
+        if first != 0 or not isinstance(last, int):
+            raise VerificationError("it is missing, or something stands before it.", 0)
+        return note or b"", last + 1
+
+    def batches(self, size: int) -> Iterator[list[bytes]]:
+        """Yield the first `size` entries, each batch in its own short read so writers can pass."""
+        for start in range(0, size, BATCH):
+            yield self.bodies(start, min(start + BATCH, size))
+
+    def bodies(self, start: int, stop: int) -> list[bytes]:
+        rows = self._db.execute(
+            "SELECT seq, CAST(coalesce(body, '') AS BLOB) FROM entries NOT INDEXED"
+            " WHERE seq >= ? AND seq < ? ORDER BY seq",
+            (start, stop),
+        ).fetchall()
+        if len(rows) != stop - start:
+            missing = set(range(start, stop)).difference(seq for seq, _ in rows)
+            raise VerificationError("it has been deleted.", min(missing, default=start))
+        return [body for _, body in rows]
+
+    # What writers use.
+
+    def checked_head(self, key: VerifierKey) -> tuple[Note, Checkpoint]:
+        """Return the checkpoint, having checked its signature and the stored root against it."""
+        raw, size = self.head()
+        note = Note.parse(raw)
+        note.check(key)
+        checkpoint = Checkpoint.parse(note.text)
+        if (checkpoint.size, checkpoint.root) != (size, self.tree.root(size)):
+            raise VerificationError(
+                "The ledger does not match its signed checkpoint. `prekick verify` names the "
+                f"entry. If that passes, only an index is damaged. {_REBUILD}"
+            )
+        return note, checkpoint
+
+    def linked(self, topic: str, keys: tuple[int, int] = _ANY_KEY) -> list[bytes]:
+        """Return the entries linked to a topic under keys in this inclusive range."""
+        rows = self._db.execute(
+            "SELECT CAST(body AS BLOB) FROM links JOIN entries USING (seq)"
+            " WHERE topic = ? AND key BETWEEN ? AND ? ORDER BY key, links.seq",
+            (topic, *keys),
+        )
+        return [body for (body,) in rows]
+
+    def keys(self, topic: str, keys: tuple[int, int] = _ANY_KEY, limit: int = -1) -> list[int]:
+        query = "SELECT key FROM links WHERE topic = ? AND key BETWEEN ? AND ? ORDER BY key LIMIT ?"
+        return [key for (key,) in self._db.execute(query, (topic, *keys, limit))]
+
+    def last_key(self, topic: str) -> int:
+        """Return the largest key of a topic, or 0 if it has none."""
+        query = "SELECT max(key) FROM links WHERE topic = ?"
+        return self._db.execute(query, (topic,)).fetchone()[0] or 0
+
+    def count(self, topic: str) -> int:
+        query = "SELECT count(*) FROM links WHERE topic = ?"
+        return int(self._db.execute(query, (topic,)).fetchone()[0])
+
+    @contextmanager
+    def transaction(self, *, write: bool = True, commit: bool = True) -> Iterator[None]:
+        """Hold a lock. What was written is on disk, whole, when this exits without an error."""
+        self._db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+        try:
+            yield
+            if commit:
+                self._db.commit()
+        finally:
+            self._db.rollback()
+
+    def append(self, size: int, bodies: Sequence[bytes], leaves: Sequence[bytes]) -> None:
+        subtrees = [(*subtree, node) for subtree, node in self.tree.grow(size, leaves)]
+        self._db.executemany("INSERT INTO subtrees VALUES (?, ?, ?)", subtrees)
+        self._db.executemany(
+            "INSERT INTO entries VALUES (?, CAST(? AS TEXT))", enumerate(bodies, size)
+        )
+
+    def link(self, added: Iterable[Link], dropped: Iterable[tuple[str, int]]) -> None:
+        self._db.executemany("INSERT OR IGNORE INTO links VALUES (?, ?, ?)", added)
+        self._db.executemany("DELETE FROM links WHERE topic = ? AND key = ?", dropped)
+
+    def set_checkpoint(self, note: Note) -> None:
+        self._db.execute("INSERT OR REPLACE INTO checkpoint VALUES (1, ?)", (str(note),))
+
+    def _leaves(self, start: int, stop: int) -> list[bytes]:
+        return [leaf_hash(body) for body in self.bodies(start, stop)]
+
+    def _subtree(self, subtree: Subtree) -> bytes:
+        query = "SELECT CAST(hash AS BLOB) FROM subtrees WHERE level = ? AND position = ?"
+        row = self._db.execute(query, subtree).fetchone()
+        if row is None:
+            raise VerificationError(f"A stored subtree hash is missing. {_REBUILD}")
+        return bytes(row[0])
+
+
+@contextmanager
+def open_store(path: Path, *, write: bool = False, create: bool = False) -> Iterator[Store]:
+    """Open a ledger file. Unless `write`, it may be a stranger's and nothing in it is run."""
+    if not create and not path.is_file():
+        raise InputError(
+            f"There is no ledger at {path}. Name one with --ledger or PREKICK_LEDGER, "
+            "or start one: prekick init NAME"
+        )
+    try:
+        if not create:
+            _recover(path)
+        connection = _connect(path, "rwc" if create else "rw" if write else "ro")
+        try:
+            if not create:
+                _require_plain_tables(connection, path)
+            if write or create:
+                _bring_up_to_date(connection)
+            yield Store(connection)
+        finally:
+            connection.close()
+    except sqlite3.Error as error:
+        raise _explain(error, path) from None
+
+
+def _connect(path: Path, mode: str) -> sqlite3.Connection:
+    uri = f"{path.absolute().as_uri()}?mode={mode}"
+    connection = sqlite3.connect(uri, uri=True, timeout=LOCK_WAIT_SECONDS, isolation_level=None)
+    connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_NOTE_BYTES)
+    connection.execute("PRAGMA trusted_schema = OFF")
+    return connection
+
+
+def _recover(path: Path) -> None:
+    """Undo the half-made write of a killed writer, which a read-only connection cannot do."""
+    try:
+        with Path(f"{path.resolve()}-journal").open("rb") as journal:
+            journal.seek(-len(_SUPER_JOURNAL_MARK), 2)
+            tail = journal.read()
+    except OSError:
+        return
+    # We never write such a journal, and replaying one makes SQLite delete the file that it names.
+    if tail == _SUPER_JOURNAL_MARK:
+        raise InputError(f"{path}-journal was not written by prekick. Move it away.")
+    connection = _connect(path, "rw")
+    try:
+        connection.execute("PRAGMA schema_version")
+    finally:
+        connection.close()
+
+
+def _require_plain_tables(connection: sqlite3.Connection, path: Path) -> None:
+    """Refuse views, virtual tables and generated columns, which can answer as they please."""
+    kinds = dict(
+        connection.execute(
+            "SELECT name, type FROM pragma_table_list WHERE name IN ('entries', 'checkpoint')"
+        )
+    )
+    if not kinds:
+        raise InputError(f"{path} is not a prekick ledger.")
+    for table, key, text in (("entries", "seq", "body"), ("checkpoint", "id", "note")):
+        columns = "SELECT name, pk, hidden FROM pragma_table_xinfo(?)"
+        plain = [(key, 1, 0), (text, 0, 0)]
+        if kinds.get(table) != "table" or connection.execute(columns, (table,)).fetchall() != plain:
+            raise VerificationError(f"The {table} table has been removed or replaced.")
+
+
+def _bring_up_to_date(connection: sqlite3.Connection) -> None:
+    # FULL alone can lose the last commit at a power cut, when the journal's removal is not synced.
+    connection.execute("PRAGMA synchronous = EXTRA")
+    (layout,) = connection.execute("PRAGMA user_version").fetchone()
+    if layout > LAYOUT:
+        raise UnavailableError("A newer prekick wrote this ledger. Upgrade prekick to write to it.")
+    if layout < LAYOUT:
+        from ledger.log.schema import migrate  # It loads pandas, which a forecast cannot wait for.
+
+        migrate(connection)
+
+
+def _explain(error: sqlite3.Error, path: Path) -> PrekickError:
+    match getattr(error, "sqlite_errorcode", 0) & 0xFF:
+        case sqlite3.SQLITE_NOTADB:
+            return InputError(f"{path} is not a prekick ledger.")
+        case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_TOOBIG:
+            return VerificationError(f"{path} is damaged ({error}). Restore it from a copy.")
+        case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
+            advice = "another program has kept it locked. Close that, or try again later"
+        case sqlite3.SQLITE_FULL:
+            advice = "the disk is full. Free some space and try again"
+        case sqlite3.SQLITE_ERROR:
+            advice = f"{error}. {_REBUILD}"
+        case _:
+            advice = f"{error}. Check the disk's space and the permissions, and try again"
+    return UnavailableError(f"Cannot use {path}: {advice}. Nothing was written.")

@@ -1,0 +1,50 @@
+"""The market benchmark: closing prices, and the chances they imply once the margin is off."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from ledger.football.markets import Quote, picks_of
+from ledger.football.picks import Pick
+from ledger.record.facts import Facts
+from ledger.scoring.arrays import Floats
+from ledger.scoring.margin import fair_probabilities
+
+
+class Closing(NamedTuple):
+    """One market's prices for each fixture, in the order of the facts. NaN where there are none."""
+
+    odds: Floats
+    fair: Floats
+    book: np.ndarray
+
+
+def closing_columns(facts: Mapping[int, Facts], market: str) -> Closing:
+    none = Quote(market, "", (np.nan,) * len(picks_of(market)))
+    quotes = [
+        next((quote for quote in found.closing if quote.market == market), none)
+        if found.closing
+        else none
+        for found in facts.values()
+    ]
+    odds = np.array([quote.odds for quote in quotes]).reshape(-1, len(none.odds))
+    return Closing(odds, fair_probabilities(odds), np.array([q.book for q in quotes], object))
+
+
+def fair_odds(closings: Iterable[tuple[Quote, ...]]) -> list[dict[Pick, float]]:
+    """Return, for each match's closing quotes, the odds of their picks without the margin."""
+    closings = list(closings)
+    fair: list[dict[Pick, float]] = [{} for _ in closings]
+    for width in (2, 3):
+        quoted = [
+            (prices, quote)
+            for prices, quotes in zip(fair, closings, strict=True)
+            for quote in quotes
+            if len(quote.odds) == width
+        ]
+        odds = np.array([quote.odds for _, quote in quoted]).reshape(-1, width)
+        chances = np.maximum(fair_probabilities(odds), 1e-12)
+        for (prices, quote), row in zip(quoted, (1 / chances).tolist(), strict=True):
+            prices.update(zip(picks_of(quote.market), row, strict=True))
+    return fair

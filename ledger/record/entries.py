@@ -1,0 +1,287 @@
+"""The kinds of entry and their one spelling. docs/format.md describes the same in words."""
+
+import re
+from datetime import datetime
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from ledger.errors import InputError, VerificationError
+from ledger.football.markets import Quote
+from ledger.football.matches import Match
+
+FORMAT = 1
+CERTAIN = 1_000_000_000
+"""A probability of one: forecasts are stored in parts per billion."""
+NO_PREVIOUS = "0" * 64
+MAX_ENTRY_BYTES = 65_535
+MAX_LEGS = 25
+NAME_LENGTH, REF_LENGTH, TEXT_LENGTH = 100, 64, 500
+
+# Control characters, line breaks and direction overrides could forge a line of a report.
+_UNSAFE = r"\u0000-\u001f\u007f-\u009f\u2028-\u202e\u2066-\u2069"
+_END = r"$(?!\n)"
+_SAFE = rf"^[^{_UNSAFE}]*{_END}"
+_NOT_STORABLE = re.compile(rf"[{_UNSAFE}\ud800-\udfff]")
+
+Name = Annotated[str, Meta(min_length=1, max_length=NAME_LENGTH, pattern=_SAFE)]
+Text = Annotated[str, Meta(max_length=TEXT_LENGTH, pattern=_SAFE)]
+Hash = Annotated[str, Meta(pattern=rf"^[0-9a-f]{{64}}{_END}")]
+Base64 = Annotated[str, Meta(pattern=rf"^[A-Za-z0-9+/]+={{0,2}}{_END}")]
+Number = Annotated[str, Meta(pattern=rf"^(0|[1-9][0-9]{{0,15}})(\.[0-9]{{0,11}}[1-9])?{_END}")]
+Count = Annotated[int, Meta(ge=0, lt=2**53)]
+Goals = Annotated[int, Meta(ge=0, le=99)]
+Fixtures = Annotated[tuple[Count, ...], Meta(min_length=1, max_length=1000)]
+Family = Literal["1x2", "total", "btts", "ah", "score"]
+
+
+class Part(Struct, omit_defaults=True, forbid_unknown_fields=True, frozen=True, gc=False):
+    """Fields are written in the order declared, and left out when they hold their default."""
+
+
+class Entry(Part, tag_field="kind", tag=str.lower, frozen=True):
+    seq: Count
+    prev: str
+    at: datetime
+
+
+class Genesis(Entry, frozen=True):
+    format: Count
+    origin: Text
+    key: Text
+    timezone: Name
+    simulated: bool = False
+    predecessor: str = ""
+    """The last signed checkpoint of the ledger that this one carries on from."""
+
+
+class Upgrade(Entry, frozen=True):
+    format: Count
+
+
+class WitnessAddress(Part, frozen=True):
+    key: Text
+    url: Text
+
+
+class Anchors(Entry, frozen=True):
+    """Where the owner's writes go for outside evidence. A reader trusts none of it."""
+
+    public_authorities: bool = False
+    authorities: tuple[Text, ...] = ()
+    roots: str = ""
+    witnesses: tuple[WitnessAddress, ...] = ()
+
+
+class Alias(Entry, frozen=True):
+    name: Name
+    club: Name
+
+
+class Fixture(Entry, frozen=True):
+    home: Name
+    away: Name
+    kickoff: datetime
+    timed: bool = True
+    competition: Text = ""
+
+
+class Reschedule(Entry, frozen=True):
+    fixture: Count
+    kickoff: datetime
+
+
+class Forecast(Entry, frozen=True):
+    model: Name
+    fixture: Count
+    market: str
+    p: tuple[Count, ...]
+    retrospective: bool = False
+    logged: datetime | None = None
+
+
+class Leg(Part, frozen=True):
+    fixture: Count
+    pick: str
+    odds: Number
+
+
+class Bet(Entry, frozen=True):
+    model: Name
+    legs: Annotated[tuple[Leg, ...], Meta(min_length=1, max_length=MAX_LEGS)]
+    stake: Number
+    lay: bool = False
+    commission: Number = "0"
+    ref: Annotated[str, Meta(max_length=REF_LENGTH, pattern=_SAFE)] = ""
+    retrospective: bool = False
+    logged: datetime | None = None
+
+
+class Cover(Part, frozen=True):
+    """All that a seal shows of a forecast or bet. Only a bet has a `risk`."""
+
+    model: Name
+    fixtures: Annotated[tuple[Count, ...], Meta(min_length=1, max_length=MAX_LEGS)]
+    families: tuple[Family, ...]
+    risk: Number | None = None
+
+
+class Sealed(Entry, frozen=True):
+    cover: Cover
+    commitment: Hash
+    scheme: Name
+    box: Base64
+
+
+class Reveal(Entry, frozen=True):
+    salt: Hash
+    opening: Forecast | Bet
+    """The entry as it would have stood in the seal's place."""
+
+
+class Withdraw(Entry, frozen=True):
+    bet: Count
+    reason: Text = ""
+
+
+class Provenance(Part, frozen=True):
+    name: Text
+    sha256: Hash
+
+
+class Prices(Part, frozen=True):
+    market: str
+    book: Name
+    odds: tuple[Number, ...]
+
+    def quote(self) -> Quote:
+        return Quote(self.market, self.book, tuple(map(float, self.odds)))
+
+
+class Result(Entry, frozen=True):
+    fixtures: Fixtures
+    goals: tuple[Goals, Goals]
+    home: Name
+    away: Name
+    kickoff: datetime
+    timed: bool = True
+    competition: Text = ""
+    closing: tuple[Prices, ...] = ()
+    source: Provenance | None = None
+    reason: Text = ""
+
+
+class Void(Entry, frozen=True):
+    fixtures: Fixtures
+    reason: Text
+    source: Provenance | None = None
+
+
+class Timestamp(Entry, frozen=True):
+    size: Count
+    token: Base64
+
+
+class Cosignature(Entry, frozen=True):
+    size: Count
+    witness: Text
+    signature: Base64
+
+
+class Trial(Entry, frozen=True):
+    """One backtest, counted before its result was shown."""
+
+    model: Name
+    settings: Annotated[str, Meta(max_length=4000, pattern=_SAFE)]
+    data: Hash
+    competitions: tuple[Text, ...]
+    test_from: datetime
+    test_to: datetime
+    matches: Count
+
+
+class Staking(Entry, frozen=True):
+    """How a model will turn its forecasts into bets from here on. An empty rule ends that."""
+
+    model: Name
+    rule: Text
+
+
+AnyEntry = (
+    Genesis
+    | Upgrade
+    | Anchors
+    | Alias
+    | Fixture
+    | Reschedule
+    | Forecast
+    | Bet
+    | Sealed
+    | Reveal
+    | Withdraw
+    | Result
+    | Void
+    | Timestamp
+    | Cosignature
+    | Trial
+    | Staking
+)
+
+_encoder = msgspec.json.Encoder()
+_decoder: msgspec.json.Decoder[AnyEntry] = msgspec.json.Decoder(AnyEntry)
+encode = _encoder.encode
+_UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
+
+
+def decode(body: bytes, seq: int | None = None) -> AnyEntry:
+    """Read an entry, refusing any spelling but the canonical one."""
+    if len(body) > MAX_ENTRY_BYTES:
+        raise VerificationError(f"it is longer than {MAX_ENTRY_BYTES:,} bytes.", seq)
+    try:
+        entry = _decoder.decode(body)
+    except _UNREADABLE as error:
+        raise VerificationError(f"it is not a valid entry ({str(error)[:200]!r}).", seq) from None
+    if encode(entry) != body:
+        raise VerificationError("it is not in canonical form.", seq)
+    return entry
+
+
+def decode_all(bodies: list[bytes]) -> list[AnyEntry] | None:
+    """Do what `decode` does to a batch at once. Return None if it would refuse any of them."""
+    lines = b"\n".join([*bodies, b""])
+    try:
+        entries = _decoder.decode_lines(lines)
+    except _UNREADABLE:
+        return None
+    canonical = len(entries) == len(bodies) and _encoder.encode_lines(entries) == lines
+    return entries if canonical and max(map(len, bodies), default=0) <= MAX_ENTRY_BYTES else None
+
+
+def match_of(entry: Fixture | Result) -> Match:
+    return Match(entry.home, entry.away, entry.kickoff, entry.timed, entry.competition)
+
+
+def fixtures_of(entry: Forecast | Bet | Sealed) -> tuple[int, ...]:
+    if isinstance(entry, Forecast):
+        return (entry.fixture,)
+    if isinstance(entry, Bet):
+        return tuple(leg.fixture for leg in entry.legs)
+    return entry.cover.fixtures
+
+
+def number_text(value: float) -> str:
+    """Spell odds or an amount as entries hold them: to six places, without trailing zeros."""
+    return f"{value + 0.0:.6f}".rstrip("0").rstrip(".")
+
+
+def storable(text: str, what: str, limit: int = NAME_LENGTH, *, required: bool = True) -> str:
+    """Return a user's text with its spacing tidied, or say why an entry cannot hold it."""
+    text = " ".join(text.split())
+    if required and not text:
+        raise InputError(f"The {what} is empty. Give one.")
+    if len(text) > limit:
+        raise InputError(f"The {what} {text[:30]!r}... is longer than {limit} characters.")
+    if _NOT_STORABLE.search(text):
+        raise InputError(f"The {what} {text!r} holds a control character. Remove it.")
+    return text

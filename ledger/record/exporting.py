@@ -1,0 +1,80 @@
+"""Writing a verified record out: whole as JSON Lines, or as a table for a spreadsheet."""
+
+from os import PathLike
+from pathlib import Path
+from typing import BinaryIO, Literal
+
+import msgspec
+import pandas as pd
+
+from ledger.log.files import require_replaceable, staged
+from ledger.record.listing import entry_listing
+from ledger.record.replay import replay
+from ledger.record.snapshots import LastLine, Record, open_record
+from ledger.record.track import TrackRecord
+from ledger.record.trust import Trust
+from ledger.record.verification import trusted_track
+
+_STARTS_A_FORMULA = ("=", "+", "-", "@")
+
+
+def export(
+    record: Record,
+    target: str | PathLike[str] | BinaryIO,
+    format: Literal["jsonl", "csv"] | None,
+    trust: Trust,
+) -> int:
+    """Export to a stream or a file. A file appears only once it is whole."""
+    if not isinstance(target, str | PathLike):
+        if format == "csv":
+            return write_csv(trusted_track(record, trust), target)
+        return write_lines(record, target)
+    path = Path(target)
+    format = format or ("csv" if path.suffix.lower() == ".csv" else "jsonl")
+    require_replaceable(path, (b'{"kind":"genesis"', b"\xef\xbb\xbfseq,kind,"))
+    with staged(path) as scratch:
+        with scratch.open("xb") as file:
+            rows = export(record, file, format, trust)
+        scratch.replace(path)
+    return rows
+
+
+def write_lines(record: Record, file: BinaryIO) -> int:
+    """Write every entry's own bytes, and last the checkpoint once they have verified."""
+    with open_record(record) as snapshot:
+        log = replay(snapshot, None, lambda bodies, _: file.writelines(b + b"\n" for b in bodies))
+    file.write(msgspec.json.encode(LastLine(str(log.note))) + b"\n")
+    return log.checkpoint.size
+
+
+def write_csv(track: TrackRecord, file: BinaryIO) -> int:
+    """Write the forecasts and bets. Text that a spreadsheet would run gets a leading apostrophe."""
+    table = entry_listing(track)
+    if len(table):
+        zone = track.log.genesis.timezone
+        table["kickoff"] = _iso(table["kickoff"]).where(
+            table["timed"], _dates(table["kickoff"], zone)
+        )
+        table["at"] = _iso(table["at"])
+        for name in ("model", "competition", "home", "away", "ref"):
+            text = table[name].astype("str")
+            table[name] = text.mask(text.str.startswith(_STARTS_A_FORMULA), "'" + text)
+        # A spreadsheet would turn 2-1 into a date.
+        goals = table["score"].astype("str").str.extract(r"(\d+)-(\d+)")
+        table.insert(table.columns.tolist().index("score"), "home_goals", goals[0])
+        table.insert(table.columns.tolist().index("score"), "away_goals", goals[1])
+    table = table.drop(columns=["timed", "score"])
+    if track.log.genesis.simulated:
+        table["simulated"] = True
+    table.to_csv(file, index=False, encoding="utf-8-sig", lineterminator="\n")
+    return len(table)
+
+
+def _iso(times: "pd.Series[pd.Timestamp]") -> "pd.Series[str]":
+    naive = times.dt.tz_localize(None).to_numpy().astype("datetime64[s]")
+    return pd.Series(naive.astype(str), index=times.index) + "Z"
+
+
+def _dates(times: "pd.Series[pd.Timestamp]", zone: str) -> "pd.Series[str]":
+    local = times.dt.tz_convert(zone).dt.tz_localize(None).to_numpy().astype("datetime64[D]")
+    return pd.Series(local.astype(str), index=times.index)

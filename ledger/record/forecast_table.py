@@ -1,0 +1,102 @@
+"""Every forecast with its status, grade and outcome."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from ledger.football.markets import winning_outcome
+from ledger.record.facts import LATE, OPEN, SCORED, SUPERSEDED, UNREVEALED, Facts
+from ledger.record.proofs import Proofs
+from ledger.scoring.arrays import Ints, Mask
+
+ANY_TOTAL = "total"
+"""The market of an unrevealed forecast on a total, whose line is hidden."""
+
+
+def fixture_table(facts: Mapping[int, Facts]) -> pd.DataFrame:
+    """Return the facts as columns, indexed by fixture. Unknown goals are -1."""
+    found = facts.values()
+    goals = np.array([f.goals or (-1, -1) for f in found], np.int16).reshape(-1, 2)
+    columns = {
+        "match": np.array([f.match for f in found], np.int64),
+        "state": np.array([f.status for f in found], np.int8),
+        "day": np.array([f.fixture.first.day for f in found], np.int32),
+        "kickoff": np.array([f.kickoff for f in found], np.float64),
+        "late_from": np.array([f.late_from for f in found], np.float64),
+        "first_result": np.array([f.first_result for f in found], np.float64),
+        "confirmed": np.array([f.answer is not None and f.confirmed for f in found], np.bool_),
+        "unchecked": np.array([f.answer is not None and f.unchecked for f in found], np.bool_),
+        "home_goals": goals[:, 0],
+        "away_goals": goals[:, 1],
+    }
+    return pd.DataFrame(columns, index=np.array(list(facts), np.int64))
+
+
+def forecast_table(
+    gathered: pd.DataFrame, fixtures: pd.DataFrame, proofs: Proofs, as_of: float
+) -> pd.DataFrame:
+    """Add `row` (in `fixtures`), `match`, `status`, `grade` and `outcome` (-1 if unknown)."""
+    row = fixtures.index.get_indexer(pd.Index(gathered["fixture"])).astype(np.int32)
+
+    def of_fixture(column: str) -> np.ndarray:
+        return fixtures[column].to_numpy()[row]
+
+    seq, retrospective = gathered["seq"].to_numpy(), gathered["retrospective"].to_numpy()
+    made = np.where(retrospective, gathered["logged"], proofs.made(seq, gathered["at"]))
+    late = (made >= of_fixture("late_from")) | (~retrospective & (seq > of_fixture("first_result")))
+    forecasts = gathered.assign(row=row, match=of_fixture("match"))
+
+    status = of_fixture("state")
+    started = (status != OPEN) | (of_fixture("kickoff") <= as_of)
+    status[forecasts["hidden"].to_numpy() & started] = UNREVEALED
+    status[_superseded(forecasts, ~late)] = SUPERSEDED
+    status[late] = LATE
+    goals = of_fixture("home_goals"), of_fixture("away_goals")
+    return forecasts.assign(
+        status=status,
+        grade=proofs.grade(seq, of_fixture("kickoff"), retrospective).astype(np.int8),
+        outcome=_outcomes(forecasts, (of_fixture("state") == SCORED), *goals),
+    )
+
+
+def _superseded(forecasts: pd.DataFrame, on_time: Mask) -> Mask:
+    """Mark each on-time forecast that is not the last of its model, record, match and market."""
+    retrospective = forecasts["retrospective"].to_numpy()
+    markets = forecasts["market"].cat.categories
+    market = forecasts["market"].cat.codes.to_numpy()
+    model_record = forecasts["model"].cat.codes.to_numpy().astype(np.int64) * 2 + retrospective
+    subject = model_record * (len(forecasts) and forecasts["match"].max() + 1)
+    subject += forecasts["match"].to_numpy()
+
+    order = np.flatnonzero(on_time)
+    if forecasts["logged"].notna().any():
+        made = np.where(retrospective, forecasts["logged"].fillna(forecasts["at"]), 0)
+        order = order[np.argsort(made[order], kind="stable")]
+    superseded = np.zeros(len(forecasts), np.bool_)
+    superseded[order] = pd.Index((subject * len(markets) + market)[order]).duplicated(keep="last")
+
+    if ANY_TOTAL in markets:
+        # A hidden line may revise any earlier total, and nothing is known to revise it.
+        hidden = market == markets.get_loc(ANY_TOTAL)
+        seq = forecasts["seq"].to_numpy()
+        last_hidden = pd.Series(np.where(hidden & on_time, seq, -1)).groupby(subject)
+        is_total = np.asarray(markets.str.startswith("ou"))[market]
+        superseded |= is_total & (seq < last_hidden.transform("max").to_numpy())
+        superseded &= ~hidden
+    return superseded
+
+
+def _outcomes(
+    forecasts: pd.DataFrame, settled: Mask, home_goals: Ints, away_goals: Ints
+) -> np.ndarray:
+    markets = forecasts["market"].cat.categories
+    known = settled & ~forecasts["hidden"].to_numpy()
+    market = forecasts["market"].cat.codes.to_numpy().astype(np.int32)
+    case, cases = pd.factorize(((market * 100 + home_goals) * 100 + away_goals)[known])
+    winners = [
+        winning_outcome(markets[c // 10_000], c // 100 % 100, c % 100) for c in cases.tolist()
+    ]
+    outcomes = np.full(len(forecasts), -1, np.int8)
+    outcomes[known] = np.array(winners, np.int8)[case]
+    return outcomes

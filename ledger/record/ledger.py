@@ -1,0 +1,393 @@
+"""The owner's handle on a ledger file. Each method is one command, and imports what it needs."""
+
+import os
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO, Literal, Self, TypeVar
+
+from msgspec import structs
+
+from ledger.errors import InputError, UnavailableError
+from ledger.log.notes import Signer
+from ledger.record.draft import Clock, Draft, drafting, reading, system_clock
+from ledger.record.outcomes import (
+    Created,
+    FixturesAdded,
+    Outcome,
+    Recorded,
+    Restored,
+    Settled,
+    Written,
+)
+from ledger.record.recording import record_rows
+from ledger.record.typed_rows import Figure, When, bet_row, forecast_row, typed_match
+from ledger.sources.rows import DateOrder, EntryRows, MatchFile, ReadOptions, Source
+from ledger.sources.times import parse_time
+from ledger.sources.values import parse_score
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from ledger.record.anchoring import AnchorSettings
+    from ledger.record.listing import Listing
+    from ledger.record.receipts import Receipt
+    from ledger.record.scores import Scorecard
+    from ledger.record.slicing import Cut, Filters
+    from ledger.record.status import Status
+    from ledger.record.trust import Trust
+    from ledger.record.verification import Verification
+
+DEFAULT_TIMEZONE = "Europe/London"
+FilePath = str | os.PathLike[str]
+W = TypeVar("W", bound=Written)
+Out = TypeVar("Out", bound=Outcome)
+
+
+class Ledger:
+    """A ledger file. It holds nothing open between calls, and every write is all or nothing.
+
+    `path` defaults to PREKICK_LEDGER, else ./ledger.db. With `dry_run`, writes report what
+    they would do and change nothing. `clock` is for tests and simulations.
+    """
+
+    def __init__(
+        self, path: FilePath | None = None, *, clock: Clock | None = None, dry_run: bool = False
+    ) -> None:
+        self.path = Path(path or os.environ.get("PREKICK_LEDGER") or "ledger.db").expanduser()
+        self.clock = clock or system_clock
+        self.dry_run = dry_run
+
+    def init(
+        self,
+        name: str,
+        *,
+        timezone: str = DEFAULT_TIMEZONE,
+        anchors: "AnchorSettings | None" = None,
+        predecessor: FilePath | None = None,
+    ) -> Created:
+        """Create the file and its key. A ledger made on any clock but the system's is simulated."""
+        from ledger.record.anchoring import AnchorSettings
+        from ledger.record.creating import create
+
+        settings, simulated = anchors or AnchorSettings(), self.clock is not system_clock
+        signer = Signer.generate(name)
+        return create(
+            self.path, signer, timezone, settings, predecessor, self.clock, simulated, self.dry_run
+        )
+
+    @classmethod
+    def create(
+        cls,
+        path: FilePath,
+        name: str,
+        *,
+        offline: bool = False,
+        timezone: str = DEFAULT_TIMEZONE,
+        clock: Clock | None = None,
+    ) -> Self:
+        """Return a new ledger: `init` with its commonest options."""
+        from ledger.record.anchoring import AnchorSettings
+
+        ledger = cls(path, clock=clock)
+        ledger.init(name, timezone=timezone, anchors=AnchorSettings(offline))
+        return ledger
+
+    def restore(self, record: FilePath, *, key: str | None = None) -> Restored:
+        """Create the file from an export or another copy, which must verify."""
+        from ledger.record.creating import restore
+
+        return restore(record, self.path, key, self.dry_run)
+
+    # Recording
+
+    def fixtures(self, *sources: Source, read: ReadOptions | None = None) -> FixturesAdded:
+        """Add the matches of fixture lists or results files."""
+        from ledger.record.fixtures import add_fixtures
+
+        files = self._read_matches(sources, read)
+        with self.drafting() as draft:
+            return self._labelled(add_fixtures(draft, files), draft)
+
+    def forecast(
+        self,
+        match: str,
+        *,
+        kickoff: When | None = None,
+        home: Figure | None = None,
+        draw: Figure | None = None,
+        away: Figure | None = None,
+        over: Figure | None = None,
+        under: Figure | None = None,
+        yes: Figure | None = None,
+        no: Figure | None = None,
+        market: str | None = None,
+        model: str | None = None,
+        competition: str = "",
+        seal: bool = False,
+        retrospective: bool = False,
+        timezone: str | None = None,
+        date_order: DateOrder | None = None,
+    ) -> Recorded:
+        """Record one forecast. If it is refused, `refused` says why."""
+        given = {"home": home, "draw": draw, "away": away, "over": over, "under": under}
+
+        def rows(draft: Draft) -> EntryRows:
+            meant = typed_match(draft, match, kickoff, competition, timezone, date_order)
+            return forecast_row(meant, market, given | {"yes": yes, "no": no})
+
+        return self._record(rows, model, retrospective, seal)
+
+    def bet(
+        self,
+        match: str,
+        pick: str,
+        *,
+        odds: Figure,
+        stake: Figure = 1,
+        kickoff: When | None = None,
+        model: str | None = None,
+        competition: str = "",
+        lay: bool = False,
+        commission: Figure = 0,
+        ref: str = "",
+        seal: bool = False,
+        retrospective: bool = False,
+        timezone: str | None = None,
+        date_order: DateOrder | None = None,
+    ) -> Recorded:
+        """Record one single. If it is refused, `refused` says why."""
+
+        def rows(draft: Draft) -> EntryRows:
+            meant = typed_match(draft, match, kickoff, competition, timezone, date_order)
+            return bet_row(draft, meant, pick, odds, stake, lay, commission, ref)
+
+        return self._record(rows, model, retrospective, seal)
+
+    def record(
+        self,
+        source: "Source | EntryRows",
+        *,
+        model: str | None = None,
+        retrospective: bool = False,
+        seal: bool = False,
+        read: ReadOptions | None = None,
+    ) -> Recorded:
+        """Record a table of forecasts or bets. Bad rows are refused, and the rest written."""
+        if isinstance(source, EntryRows):
+            rows = source
+        else:
+            from ledger.sources.entries import read_entries
+
+            with reading(self.path) as stored:
+                zone, clubs = stored.genesis.timezone, stored.clubs
+            rows = read_entries(source, read or ReadOptions(), zone, clubs)
+        return self._record(lambda _: rows, model, retrospective, seal)
+
+    def withdraw(self, seq: int, reason: str = "") -> Written:
+        """Withdraw a bet before kickoff. It stays listed."""
+        from ledger.record.amending import withdraw
+
+        with self.drafting() as draft:
+            outcome = self._labelled(withdraw(draft, int(seq), reason), draft)
+        return self._anchored(outcome, draft)
+
+    def alias(self, name: str, club: str) -> Written:
+        """Say that `name` means `club`."""
+        from ledger.record.amending import add_alias
+
+        with self.drafting() as draft:
+            return self._labelled(add_alias(draft, name, club), draft)
+
+    def anchor(
+        self,
+        *,
+        public: bool | None = None,
+        timestamp_urls: Sequence[str] = (),
+        timestamp_roots: Sequence[FilePath] = (),
+        witnesses: Sequence[str] = (),
+    ) -> Written:
+        """Get any missing timestamp or cosignature, after changing the settings that are given."""
+        from ledger.record.anchoring import AnchorSettings, change_settings
+
+        named = AnchorSettings(True, timestamp_urls, timestamp_roots, witnesses)
+        with self.drafting() as draft:
+            outcome = self._labelled(change_settings(draft, public, named), draft)
+        return self._anchored(outcome, draft, always=True)
+
+    # Settling
+
+    def settle(self, *sources: Source, read: ReadOptions | None = None) -> Settled:
+        """Attach results and voids, and reveal what has kicked off. Conflicts are only reported."""
+        from ledger.record.settling import settle
+
+        files = self._read_matches(sources, read)
+        with self.drafting() as draft:
+            return self._labelled(settle(draft, files), draft)
+
+    def result(
+        self,
+        fixture: int | str,
+        score: str | tuple[int, int],
+        *,
+        kickoff: When | None = None,
+        reason: str = "",
+    ) -> Written:
+        """Enter a 90-minute score by hand. Correcting one takes a `reason`."""
+        from ledger.record.amending import enter_result, find_fixture
+
+        goals = parse_score(score if isinstance(score, str) else "{}-{}".format(*score))
+        with self.drafting() as draft:
+            when = None if kickoff is None else parse_time(kickoff, draft.genesis.timezone)
+            found = find_fixture(draft, fixture, when)
+            return self._labelled(enter_result(draft, found, goals, when, reason), draft)
+
+    def void(self, fixture: int | str, reason: str, *, kickoff: When | None = None) -> Written:
+        """Void a match that was not played as planned."""
+        from ledger.record.amending import enter_void, find_fixture
+
+        with self.drafting() as draft:
+            when = None if kickoff is None else parse_time(kickoff, draft.genesis.timezone)
+            return self._labelled(
+                enter_void(draft, find_fixture(draft, fixture, when), reason), draft
+            )
+
+    def reveal(self) -> Written:
+        """Open the seals whose matches have kicked off."""
+        from ledger.record.amending import reveal_started
+
+        with self.drafting() as draft:
+            seqs = reveal_started(draft)
+            return self._labelled(Written(recorded=len(seqs), seqs=seqs), draft)
+
+    # Reading
+
+    @property
+    def key(self) -> str:
+        """The public key, for readers to verify with."""
+        with reading(self.path) as stored:
+            return stored.genesis.key
+
+    def checkpoint(self) -> str:
+        """Return the latest signed checkpoint."""
+        with reading(self.path) as stored:
+            return str(stored.note)
+
+    def receipt(self, seq: int, *, opening: bool = False) -> "Receipt":
+        """Return the proof of one forecast or bet. With `opening`, it shows a sealed pick."""
+        from ledger.record.receipts import make_receipt
+
+        with reading(self.path) as stored:
+            return make_receipt(stored, int(seq), opening)
+
+    def verify(self, trust: "Trust | None" = None) -> "Verification":
+        from ledger.record.reports import verify
+
+        return verify(self.path, self._trust(trust))
+
+    def score(
+        self,
+        trust: "Trust | None" = None,
+        *,
+        model: str | None = None,
+        filters: "Filters | None" = None,
+        by: "Cut | None" = None,
+        versus: str | None = None,
+    ) -> "Scorecard":
+        from ledger.record.reports import score
+
+        return score(
+            self.path, self._trust(trust), model=model, filters=filters, by=by, versus=versus
+        )
+
+    def entries(self, trust: "Trust | None" = None) -> "pd.DataFrame":
+        """Return every forecast and bet with its status, grade and result."""
+        from ledger.record.listing import entry_listing
+        from ledger.record.verification import trusted_track
+
+        return entry_listing(trusted_track(self.path, self._trust(trust)))
+
+    def matches(self, trust: "Trust | None" = None) -> "pd.DataFrame":
+        """Return every fixture with its status and score."""
+        from ledger.record.listing import fixture_listing
+        from ledger.record.verification import trusted_track
+
+        return fixture_listing(trusted_track(self.path, self._trust(trust)))
+
+    def listing(
+        self,
+        trust: "Trust | None" = None,
+        *,
+        fixtures: bool = False,
+        model: str | None = None,
+        status: str | None = None,
+        limit: int | None = None,
+    ) -> "Listing":
+        """Return the last rows of `entries` or `matches`, as the `list` command shows them."""
+        from ledger.record.listing import listing
+        from ledger.record.verification import trusted_track
+
+        track = trusted_track(self.path, self._trust(trust))
+        return listing(track, fixtures=fixtures, model=model, status=status, limit=limit)
+
+    def status(self) -> "Status":
+        """Return what is open, overdue or needs doing."""
+        from ledger.record.status import status_of
+        from ledger.record.track import load_track
+
+        return status_of(load_track(self.path, self._trust(None), as_owner=True))
+
+    def export(
+        self,
+        target: "FilePath | BinaryIO",
+        format: Literal["jsonl", "csv"] | None = None,
+        trust: "Trust | None" = None,
+    ) -> int:
+        """Write the whole record as JSON Lines, or its table as CSV. Return the rows written."""
+        from ledger.record.exporting import export
+
+        return export(self.path, target, format, self._trust(trust))
+
+    def drafting(self) -> AbstractContextManager[Draft]:
+        """Begin a write, for the parts of prekick that add their own kinds of entry."""
+        return drafting(self.path, self.clock, self.dry_run)
+
+    def _record(
+        self, rows: Callable[[Draft], EntryRows], model: str | None, retrospective: bool, seal: bool
+    ) -> Recorded:
+        with self.drafting() as draft:
+            outcome = self._labelled(
+                record_rows(draft, rows(draft), model, retrospective, seal), draft
+            )
+        return self._anchored(outcome, draft)
+
+    def _labelled(self, outcome: Out, draft: Draft) -> Out:
+        outcome.dry_run, outcome.simulated = self.dry_run, draft.genesis.simulated
+        return outcome
+
+    def _anchored(self, outcome: W, draft: Draft, *, always: bool = False) -> W:
+        """Get outside evidence for a committed write. From here on, nothing can lose it."""
+        if self.dry_run or not (always or (draft.anchors and outcome.recorded + outcome.unchanged)):
+            return outcome
+        from ledger.record.anchoring import anchor
+
+        try:
+            anchor(self.path, self.clock, outcome)
+        except (InputError, UnavailableError) as error:
+            outcome.anchor_failures.append(str(error))
+        return outcome
+
+    def _read_matches(
+        self, sources: tuple[Source, ...], read: ReadOptions | None
+    ) -> list[MatchFile]:
+        from ledger.sources.results import read_matches
+
+        with reading(self.path) as stored:
+            zone = stored.genesis.timezone
+        return [read_matches(source, read or ReadOptions(), zone) for source in sources]
+
+    def _trust(self, trust: "Trust | None") -> "Trust":
+        from ledger.record.trust import Trust
+
+        trust = trust or Trust()
+        return trust if trust.as_of else structs.replace(trust, as_of=self.clock())

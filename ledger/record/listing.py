@@ -1,0 +1,193 @@
+"""The record as tables for people: every forecast and bet, and every fixture."""
+
+from datetime import datetime
+from math import nan
+
+import numpy as np
+import pandas as pd
+from msgspec import Struct, json
+
+from ledger.errors import InputError
+from ledger.football.picks import grade, stored_pick
+from ledger.record.entries import Bet, Forecast, Sealed, Void, fixtures_of
+from ledger.record.facts import SCORED, STATUSES, VOID
+from ledger.record.proofs import GRADES
+from ledger.record.slicing import competition_of
+from ledger.record.track import TrackRecord
+from ledger.record.verification import About, about
+
+
+class ListedFixture(Struct):
+    seq: int
+    competition: str
+    kickoff: datetime
+    timed: bool
+    home: str
+    away: str
+    status: str
+    score: str | None
+    reason: str | None
+
+
+class ListedEntry(Struct):
+    """A forecast, or one leg of a bet. What does not apply, or is still sealed, is null."""
+
+    seq: int
+    kind: str
+    at: datetime
+    model: str
+    record: str
+    status: str
+    grade: str
+    sealed: bool
+    fixture: int
+    competition: str
+    kickoff: datetime
+    timed: bool
+    home: str
+    away: str
+    score: str | None
+    market: str
+    p_home: float | None
+    p_draw: float | None
+    p_away: float | None
+    p_over: float | None
+    p_under: float | None
+    p_yes: float | None
+    p_no: float | None
+    leg: int | None
+    pick: str | None
+    odds: float | None
+    stake: float | None
+    lay: bool | None
+    commission: float | None
+    ref: str | None
+    result: str | None
+    risk: float | None
+    profit: float | None
+    clv: float | None
+
+
+class Listing(About, kw_only=True):
+    timezone: str
+    matching: int
+    """How many rows there are, of which a limit may show only the last."""
+    rows: list[ListedEntry]
+    fixtures: list[ListedFixture]
+
+
+COLUMNS = list(ListedEntry.__struct_fields__)
+
+
+def listing(
+    track: TrackRecord, *, fixtures: bool, model: str | None, status: str | None, limit: int | None
+) -> Listing:
+    table = fixture_listing(track) if fixtures else entry_listing(track)
+    if status is not None:
+        known = ("settled", "open", "overdue", "void") if fixtures else STATUSES
+        if status not in known:
+            raise InputError(f"{status!r} is not a status. Use one of: {', '.join(known)}.")
+        table = table[table["status"] == status]
+    if model is not None:
+        if fixtures:
+            raise InputError("Fixtures belong to no model. Drop --model or --fixtures.")
+        table = table[table["model"] == model]
+    shown = table.tail(limit) if limit else table
+    as_json = shown.to_json(orient="records", date_format="iso", date_unit="s", double_precision=12)
+    return Listing(
+        **about(track),
+        timezone=track.log.genesis.timezone,
+        matching=len(table),
+        rows=[] if fixtures else json.decode(as_json, type=list[ListedEntry]),
+        fixtures=json.decode(as_json, type=list[ListedFixture]) if fixtures else [],
+    )
+
+
+def fixture_listing(track: TrackRecord) -> pd.DataFrame:
+    """Return a row for each fixture, with its latest kickoff."""
+    rows = [
+        (
+            seq,
+            competition_of(facts),
+            facts.fixture.current.kickoff,
+            facts.fixture.current.timed,
+            facts.fixture.first.home,
+            facts.fixture.first.away,
+            "settled" if facts.status == SCORED else STATUSES[facts.status],
+            "{}-{}".format(*facts.goals) if facts.goals else None,
+            facts.ruling.reason if isinstance(facts.ruling, Void) else None,
+        )
+        for seq, facts in track.facts.items()
+    ]
+    columns = list(ListedFixture.__struct_fields__)
+    return pd.DataFrame(rows, columns=columns).astype({"seq": int, "kickoff": "datetime64[s, UTC]"})
+
+
+def entry_listing(track: TrackRecord) -> pd.DataFrame:
+    """Return a row for each forecast and each leg of a bet, in the order recorded.
+
+    An accumulator's stake, risk and profit stand on its first leg only, so that columns add up.
+    """
+    tables = [table for table in (_forecast_rows(track), _bet_rows(track)) if len(table)]
+    if not tables:
+        return pd.DataFrame(columns=COLUMNS)
+    rows = pd.concat(tables, ignore_index=True)
+    fixtures = fixture_listing(track).drop(columns=["status", "reason"]).set_index("seq")
+    rows = rows.join(fixtures, on="fixture").assign(
+        at=pd.to_datetime(rows["at"].astype(np.int64), unit="s", utc=True),
+        record=np.where(rows["retrospective"], "retrospective", "forward"),
+        status=np.array(STATUSES)[rows["status"]],
+        grade=np.array(GRADES)[rows["grade"]],
+    )
+    table = rows.reindex(columns=COLUMNS).astype({"leg": "Int64", "lay": "boolean"})
+    return table.sort_values("seq", kind="stable", ignore_index=True)
+
+
+_SHARED = ["seq", "at", "model", "retrospective", "status", "grade", "sealed", "fixture", "market"]
+
+
+def _forecast_rows(track: TrackRecord) -> pd.DataFrame:
+    forecasts = track.forecasts
+    rows = forecasts[_SHARED].astype({"model": str, "market": str}).assign(kind="forecast")
+    for prefix, outcomes in (("1x2", "home draw away"), ("ou", "over under"), ("btts", "yes no")):
+        shown = rows["market"].str.startswith(prefix) & ~forecasts["hidden"]
+        for position, outcome in enumerate(outcomes.split()):
+            rows[f"p_{outcome}"] = forecasts[f"p{position}"].where(shown)
+    return rows
+
+
+def _bet_rows(track: TrackRecord) -> pd.DataFrame:
+    legs = []
+    for seq in track.bets["seq"].tolist():
+        position = track.log.book.positions[seq]
+        bet = position.known
+        for number, fixture in enumerate(fixtures_of(bet), 1):
+            terms = (None, nan, nan, None, nan, None, None)
+            legs.append(
+                (
+                    seq,
+                    fixture,
+                    number,
+                    *(terms if isinstance(bet, Sealed) else _terms(track, bet, number)),
+                )
+            )
+    columns = ["pick", "odds", "stake", "lay", "commission", "ref", "result"]
+    rows = pd.DataFrame(legs, columns=["seq", "fixture", "leg", *columns])
+    bets = track.bets
+    profit = (bets["risk"] * (bets["returned"] - 1)).where(bets["status"].isin([SCORED, VOID]))
+    whole = bets[[*_SHARED, "risk", "clv"]].drop(columns="fixture").assign(profit=profit.round(9))
+    rows = rows.astype({"seq": int}).merge(whole, on="seq").assign(kind="bet")
+    rows.loc[rows["leg"] > 1, ["stake", "risk", "profit"]] = nan
+    return rows
+
+
+def _terms(track: TrackRecord, bet: Forecast | Bet, number: int) -> tuple[object, ...]:
+    assert isinstance(bet, Bet)
+    leg = bet.legs[number - 1]
+    facts = track.facts[leg.fixture]
+    result: str | None = "void" if facts.status == VOID else None
+    if facts.goals:
+        result = grade(stored_pick(leg.pick), *facts.goals, bet.lay)
+    # The legs of an accumulator need a shared ref to be read back as one.
+    ref = bet.ref or (f"entry {bet.seq}" if len(bet.legs) > 1 else None)
+    return leg.pick, float(leg.odds), float(bet.stake), bet.lay, float(bet.commission), ref, result

@@ -1,0 +1,222 @@
+"""Turning rows into forecast and bet entries, so that a rerun changes nothing."""
+
+from collections.abc import Hashable, Iterable
+from datetime import datetime
+from functools import lru_cache
+from itertools import chain
+
+from ledger.errors import InputError
+from ledger.record import links, seals
+from ledger.record.draft import Draft
+from ledger.record.entries import (
+    REF_LENGTH,
+    Bet,
+    Forecast,
+    Leg,
+    Sealed,
+    number_text,
+    storable,
+)
+from ledger.record.fixtures import Fixtures, Slot
+from ledger.record.outcomes import Recorded
+from ledger.record.terms import check_probabilities, check_time, check_wager, scale_probabilities
+from ledger.sources.rows import BetRow, EntryRows, ForecastRow, LineNote
+
+DEFAULT_MODEL = "main"
+
+_Candidate = tuple[ForecastRow, tuple[int, ...]]
+_Subject = tuple[str, Slot, str, datetime | None]
+"""A model, match, market and logged time: rows that share them are versions of one forecast."""
+
+
+def record_rows(
+    draft: Draft, rows: EntryRows, model: str | None, retrospective: bool, seal: bool
+) -> Recorded:
+    if seal and retrospective:
+        raise InputError("History cannot be sealed: drop --seal or --retrospective.")
+    if model is not None:
+        model = _model_name(model)
+        named = {row.model for row in rows.forecasts} | {row.model for row in rows.bets}
+        if len(named - {""}) > 1:
+            raise InputError(
+                f"{rows.name} names {len(named - {''})} models, which --model would merge into "
+                "one. Drop --model."
+            )
+    recorder = _Recorder(draft, rows, model, retrospective, seal)
+    recorder.record_forecasts(rows.forecasts)
+    for row in rows.bets:
+        recorder.record_bet(row)
+    return recorder.finish()
+
+
+@lru_cache(maxsize=1024)
+def _model_name(text: str) -> str:
+    return storable(text, "model name")
+
+
+class _Recorder:
+    def __init__(
+        self, draft: Draft, rows: EntryRows, model: str | None, retrospective: bool, seal: bool
+    ) -> None:
+        self._draft, self._model = draft, model
+        self._retrospective, self._seal = retrospective, seal
+        legs = (leg.match for row in rows.bets for leg in row.legs)
+        self._fixtures = Fixtures(draft, chain((row.match for row in rows.forecasts), legs))
+        self._size_before = draft.size
+        self._forecasts_by_subject: dict[tuple[str, int, str], list[Forecast]] = {}
+        self._bets_by_terms: dict[Hashable, int] = {}
+        self._loaded: set[tuple[str, int]] = set()
+        self._is_single = len(rows.forecasts) + len(rows.bets) == 1
+        self._outcome = Recorded(source=rows.name, refused=[*rows.refused], skipped=rows.skipped)
+
+    def record_forecasts(self, rows: Iterable[ForecastRow]) -> None:
+        versions: dict[_Subject, list[_Candidate]] = {}
+        for row in rows:
+            try:
+                parts = scale_probabilities(row.probabilities)
+                check_probabilities(row.market, parts, self._retrospective)
+                slot = self._fixtures.slot(row.match)
+                subject = (self._model_of(row), slot, row.market, self._logged(row))
+            except InputError as error:
+                self._outcome.refused.append(LineNote(row.line, str(error)))
+            else:
+                versions.setdefault(subject, []).append((row, parts))
+        subjects: Iterable[_Subject] = versions
+        if self._retrospective:
+            subjects = sorted(versions, key=lambda subject: subject[3] or self._draft.now)
+        for subject in subjects:
+            self._record_last_on_time(subject, versions[subject])
+
+    def record_bet(self, row: BetRow) -> None:
+        try:
+            self._record_bet(row)
+        except InputError as error:
+            self._outcome.refused += (LineNote(leg.line, str(error)) for leg in row.legs)
+
+    def finish(self) -> Recorded:
+        outcome = self._outcome
+        outcome.recorded = len(outcome.seqs)
+        outcome.notes += self._fixtures.moves
+        outcome.refused.sort(key=lambda note: note.line)
+        return outcome
+
+    def _record_last_on_time(self, subject: _Subject, candidates: list[_Candidate]) -> None:
+        while candidates:
+            row, parts = candidates.pop()
+            try:
+                self._record_forecast(subject, row, parts)
+            except InputError as error:
+                self._outcome.refused.append(LineNote(row.line, str(error)))
+                continue
+            for earlier, earlier_parts in candidates:
+                if earlier_parts == parts:
+                    self._outcome.unchanged += 1
+                else:
+                    note = LineNote(earlier.line, f"Line {row.line} revises it.")
+                    self._outcome.superseded.append(note)
+            return
+
+    def _record_forecast(self, subject: _Subject, row: ForecastRow, parts: tuple[int, ...]) -> None:
+        model, slot, market, logged = subject
+        if slot.fixture:
+            standing = self._standing(model, slot.fixture.seq, market, logged)
+            if standing and standing.p == parts:
+                self._count_unchanged(standing.seq)
+                return
+        if not self._retrospective:
+            self._fixtures.require_open(slot, row.match)
+        fixture = self._fixtures.enter(slot, row.match, move=not self._retrospective)
+        place = self._draft.place()
+        forecast = Forecast(*place, model, fixture, market, parts, self._retrospective, logged)
+        self._add(forecast, fixture)
+        if logged:  # Only logged rows can be followed by another version in the same write.
+            self._remember(forecast)
+
+    def _standing(
+        self, model: str, fixture: int, market: str, logged: datetime | None
+    ) -> Forecast | None:
+        """Return the version that a row would repeat: the latest, as of its own logged time."""
+        self._load(model, fixture)
+        versions = self._forecasts_by_subject.get((model, fixture, market))
+        if not versions:
+            return None
+        if logged is None:
+            return versions[-1]
+        earlier = [version for version in versions if version.logged and version.logged <= logged]
+        return max(earlier, key=lambda version: (version.logged, version.seq), default=None)
+
+    def _record_bet(self, row: BetRow) -> None:
+        odds = [number_text(leg.odds) for leg in row.legs]
+        stake, commission = number_text(row.stake), number_text(row.commission)
+        check_wager(odds, stake, row.lay, commission)
+        model, logged = self._model_of(row), self._logged(row)
+        ref = storable(row.ref, "ref", REF_LENGTH, required=False)
+        slots = [self._fixtures.slot(leg.match) for leg in row.legs]
+        if len(set(slots)) < len(slots):
+            raise InputError(
+                "An accumulator has two legs on one match, which cannot be priced by multiplying. "
+                "If they are separate bets, give each its own ref."
+            )
+
+        def bet_on(fixtures: list[int]) -> Bet:
+            picks = (str(leg.pick) for leg in row.legs)
+            legs = tuple(map(Leg, fixtures, picks, odds))
+            place, retrospective = self._draft.place(), self._retrospective
+            return Bet(*place, model, legs, stake, row.lay, commission, ref, retrospective, logged)
+
+        known = [slot.fixture.seq for slot in slots if slot.fixture]
+        if len(known) == len(slots):
+            self._load(model, min(known))
+            if identical := self._bets_by_terms.get(_terms(bet_on(known))):
+                self._count_unchanged(identical)
+                return
+        matches = [(slot, leg.match) for slot, leg in zip(slots, row.legs, strict=True)]
+        if not self._retrospective:
+            for slot, match in matches:
+                self._fixtures.require_open(slot, match)
+        move = not self._retrospective
+        bet = bet_on([self._fixtures.enter(slot, match, move=move) for slot, match in matches])
+        self._add(bet, bet.legs[0].fixture)
+        self._remember(bet)
+
+    def _add(self, entry: Forecast | Bet, fixture: int) -> None:
+        seq = self._draft.add(seals.seal(entry, self._draft.signer) if self._seal else entry)
+        self._outcome.seqs.append(seq)
+        self._outcome.fixtures.append(fixture)
+
+    def _count_unchanged(self, seq: int) -> None:
+        self._outcome.unchanged += 1
+        if self._is_single:
+            self._outcome.notes.append(f"Entry {seq} already says that.")
+
+    def _load(self, model: str, fixture: int) -> None:
+        """Read what the model had on a fixture before this write, opening its seals."""
+        if fixture >= self._size_before or (model, fixture) in self._loaded:
+            return
+        self._loaded.add((model, fixture))
+        for entry in self._draft.linked(links.by_model(model), fixture):
+            if isinstance(entry, Sealed):
+                entry = seals.unseal(entry, self._draft.signer)[1]
+            if isinstance(entry, Forecast | Bet) and entry.retrospective == self._retrospective:
+                self._remember(entry)
+
+    def _remember(self, entry: Forecast | Bet) -> None:
+        if isinstance(entry, Bet):
+            self._bets_by_terms[_terms(entry)] = entry.seq
+        else:
+            subject = (entry.model, entry.fixture, entry.market)
+            self._forecasts_by_subject.setdefault(subject, []).append(entry)
+
+    def _model_of(self, row: ForecastRow | BetRow) -> str:
+        return self._model or _model_name(row.model or DEFAULT_MODEL)
+
+    def _logged(self, row: ForecastRow | BetRow) -> datetime | None:
+        """A forward entry is timed by the ledger, whatever its row claims."""
+        if not self._retrospective or row.logged is None:
+            return None
+        check_time(row.logged)
+        return row.logged
+
+
+def _terms(bet: Bet) -> Hashable:
+    return bet.model, frozenset(bet.legs), bet.stake, bet.lay, bet.commission, bet.ref, bet.logged

@@ -1,0 +1,137 @@
+"""The check of a record's own integrity. It reads top to bottom as the list in docs/format.md."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ledger.errors import InputError, UnavailableError, VerificationError
+from ledger.log.merkle import MemoryTree, leaf_hash
+from ledger.log.notes import Checkpoint, Note, VerifierKey
+from ledger.record.entries import NO_PREVIOUS, AnyEntry, Genesis, Upgrade, decode, decode_all
+from ledger.record.rules import Book
+from ledger.record.snapshots import Snapshot
+from ledger.record.stored import newer_format
+
+Listener = Callable[[list[bytes], list[AnyEntry]], None]
+"""Sees each batch that has passed the rules. Nothing is verified until `replay` returns."""
+
+
+class VerifiedLog(NamedTuple):
+    genesis: Genesis
+    key: VerifierKey
+    note: Note
+    checkpoint: Checkpoint
+    root_at: Callable[[int], bytes]
+    book: Book
+
+    @property
+    def id(self) -> bytes:
+        return self.root_at(1)
+
+    def checkpoint_at(self, size: int) -> Checkpoint:
+        return Checkpoint(self.checkpoint.origin, size, self.root_at(size))
+
+
+def replay(
+    snapshot: Snapshot, expected_key: str | None = None, listener: Listener | None = None
+) -> VerifiedLog:
+    """Check every entry and the checkpoint. Raise VerificationError at the first fault."""
+    expected = None if expected_key is None else VerifierKey.parse(expected_key)
+    # 1. The checkpoint is a well-formed signed note.
+    note = Note.parse(snapshot.note)
+    checkpoint = Checkpoint.parse(note.text)
+
+    # 2. Each entry is canonical, is chained to the one before, and obeys the rules.
+    chain, tree = _Chain(checkpoint), MemoryTree()
+    for bodies in snapshot.batches:
+        leaves = list(map(leaf_hash, bodies))
+        entries = chain.follow(bodies, leaves)
+        tree.extend(leaves)
+        if tree.size > checkpoint.size:
+            raise VerificationError("it stands beyond the signed checkpoint.", checkpoint.size)
+        if listener and not chain.newer:
+            listener(bodies, entries)
+
+    # 3. The entries are exactly those that the checkpoint covers.
+    if tree.size < checkpoint.size or not tree.size:
+        raise VerificationError(
+            f"it is missing: the checkpoint covers {checkpoint.size:,} entries.", tree.size
+        )
+    if tree.root(tree.size) != checkpoint.root:
+        raise VerificationError(
+            "it, or the whole chain up to it, is not what the checkpoint was signed over.",
+            chain.seq if chain.newer else tree.size - 1,
+        )
+
+    # 4. The checkpoint is signed by the key in entry 0, which is the key that the reader expects.
+    if chain.genesis is None:
+        if expected:
+            note.check(expected)
+        raise chain.newer or VerificationError("it is missing.", 0)
+    key = check_signer(note, chain.genesis, expected)
+
+    # Only now, so that a stranger's edit cannot pass itself off as a newer format.
+    if chain.newer:
+        raise chain.newer
+    return VerifiedLog(chain.genesis, key, note, checkpoint, tree.root, chain.book)
+
+
+def check_signer(note: Note, genesis: Genesis, expected: VerifierKey | None) -> VerifierKey:
+    key = VerifierKey.parse(genesis.key)
+    if expected and expected != key:
+        raise VerificationError(f"this ledger is under another key than the one given: {key}", 0)
+    if Checkpoint.parse(note.text).origin != genesis.origin:
+        raise VerificationError("The checkpoint is that of another ledger.")
+    note.check(key)
+    return key
+
+
+def admit_or_fail(book: Book, entry: AnyEntry) -> None:
+    """What would be a writer's bad input is, in a signed record, a failure."""
+    try:
+        book.admit(entry)
+    except (InputError, VerificationError) as error:
+        raise VerificationError(f"it breaks a rule. {error}", entry.seq) from None
+
+
+class _Chain:
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        self.book = Book(checkpoint.origin, {}, {})
+        self.genesis: Genesis | None = None
+        self.newer: UnavailableError | None = None
+        self.seq = 0
+        self._prev = NO_PREVIOUS
+
+    def follow(self, bodies: list[bytes], leaves: list[bytes]) -> list[AnyEntry]:
+        """Admit a batch, stopping for good at an entry that starts a newer format."""
+        if self.newer:
+            return []
+        entries = decode_all(bodies)
+        if entries is not None and self.seq > 0 and Upgrade not in set(map(type, entries)):
+            self._admit(entries, leaves)
+            return entries
+        entries = []
+        for body, leaf in zip(bodies, leaves, strict=True):
+            if newer := newer_format(body):
+                self.newer = newer
+                break
+            entries.append(decode(body, self.seq))
+            self._admit(entries[-1:], [leaf])
+            if self.genesis is None:
+                if not isinstance(entries[0], Genesis):
+                    raise VerificationError("it does not open a ledger.", 0)
+                self.genesis = entries[0]
+        return entries
+
+    def _admit(self, entries: list[AnyEntry], leaves: list[bytes]) -> None:
+        seq, prev, book = self.seq, self._prev, self.book
+        for entry, leaf in zip(entries, leaves, strict=True):
+            if entry.seq != seq:
+                raise VerificationError(f"it is missing: entry {entry.seq} is in its place.", seq)
+            if entry.prev != prev:
+                raise VerificationError(
+                    f"it has been changed since entry {seq} was chained to it, or that link has.",
+                    max(seq - 1, 0),
+                )
+            admit_or_fail(book, entry)
+            seq, prev = seq + 1, leaf.hex()
+        self.seq, self._prev = seq, prev

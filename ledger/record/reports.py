@@ -1,0 +1,29 @@
+"""What a reader can ask of any record: a ledger file, an export or a receipt."""
+
+from ledger.record.receipt_check import verify_receipt
+from ledger.record.scorecard import score_track
+from ledger.record.scores import Scorecard
+from ledger.record.slicing import Cut, Filters
+from ledger.record.snapshots import Record, holds_receipt
+from ledger.record.trust import Trust
+from ledger.record.verification import Verification, trusted_track, verify_record
+
+
+def verify(record: Record, trust: Trust | None = None) -> Verification:
+    """Check a record or a receipt. A failure is reported in `ok` and `problems`, not raised."""
+    if holds_receipt(record):
+        return verify_receipt(record, trust or Trust())
+    return verify_record(record, trust)
+
+
+def score(
+    record: Record,
+    trust: Trust | None = None,
+    *,
+    model: str | None = None,
+    filters: Filters | None = None,
+    by: Cut | None = None,
+    versus: str | None = None,
+) -> Scorecard:
+    """Score a record. One that fails verification raises VerificationError instead."""
+    return score_track(trusted_track(record, trust), model, filters=filters, by=by, versus=versus)

@@ -1,0 +1,141 @@
+"""Attaching results and voids to fixtures from sources, without overruling the ledger."""
+
+from collections.abc import Sequence
+
+from msgspec import structs
+
+from ledger.errors import InputError
+from ledger.football.matches import Match
+from ledger.record import links
+from ledger.record.amending import reveal_started
+from ledger.record.draft import Draft
+from ledger.record.entries import (
+    TEXT_LENGTH,
+    Prices,
+    Provenance,
+    Result,
+    Void,
+    match_of,
+    number_text,
+    storable,
+)
+from ledger.record.fixtures import source_read
+from ledger.record.lookup import Answer, Results, Row
+from ledger.record.outcomes import FixtureNote, Settled
+from ledger.record.rules import FixtureState
+from ledger.record.wording import dated
+from ledger.sources.rows import MatchFile
+
+_BY_HAND = "Check it, then use `prekick result` or `prekick void`."
+
+
+def settle(draft: Draft, files: Sequence[MatchFile]) -> Settled:
+    settler = _Settler(draft, Results(files, draft.clubs))
+    outcome = settler.run()
+    outcome.sources = [source_read(file) for file in files]
+    outcome.revealed = len(reveal_started(draft))
+    draft.flush()
+    outcome.open = draft.store.count(links.UNSETTLED)
+    outcome.conflicts = len(outcome.conflict_details)
+    return outcome
+
+
+class _Settler:
+    def __init__(self, draft: Draft, results: Results) -> None:
+        self._draft, self._results = draft, results
+        self._outcome = Settled()
+        self._played: dict[int, tuple[Row, list[FixtureState]]] = {}
+
+    def run(self) -> Settled:
+        for fixture in self._draft.fixtures(links.FIXTURE_ON_DAY, *self._results.days):
+            answer = self._results.ask(fixture.first)
+            try:
+                if isinstance(fixture.ruling, Result):
+                    self._compare(fixture, fixture.ruling, answer)
+                else:
+                    self._decide(fixture, answer)
+            except InputError as error:
+                self._conflict(fixture, str(error))
+        for row, fixtures in self._played.values():
+            try:
+                self._add_result(row, row.report.match, fixtures)
+                self._outcome.settled += len(fixtures)
+            except InputError as error:
+                self._conflict(fixtures[0], f"{row}: {error}")
+        return self._outcome
+
+    def _decide(self, fixture: FixtureState, answer: Answer) -> None:
+        """Settle a fixture that is open or void."""
+        if answer.kind == "played":
+            row = answer.rows[0]
+            if fixture.first_result is not None:
+                raise InputError(f"{row} has a score, but its result was corrected to void.")
+            self._played.setdefault(id(row.report), (row, []))[1].append(fixture)
+        elif fixture.ruling:
+            return
+        elif answer.kind in ("not-played", "rearranged"):
+            reason = storable(answer.reason, "reason", TEXT_LENGTH)
+            source = _provenance(answer.rows[0].file)
+            self._draft.add(Void(*self._draft.place(), (fixture.seq,), reason, source))
+            self._outcome.voided += 1
+            self._outcome.void_details.append(_note(fixture, reason))
+        elif answer.kind == "doubtful":
+            raise InputError(f"{answer.reason} {_BY_HAND}")
+        elif fixture.current.surely_started <= self._draft.now:
+            detail = answer.reason or self._results.advice(fixture.first)
+            self._outcome.unmatched.append(_note(fixture, detail))
+
+    def _compare(self, fixture: FixtureState, standing: Result, answer: Answer) -> None:
+        """Report a source that contradicts a result. One that agrees may add the prices."""
+        has = "The ledger has {}-{}".format(*standing.goals)
+        if answer.kind == "not-played":
+            raise InputError(f"{has}, but {answer.rows[0]} differs. {answer.reason} {_BY_HAND}")
+        if answer.kind != "played":
+            return
+        row = answer.rows[0]
+        if row.report.goals and row.report.goals != standing.goals:
+            raise InputError(
+                "{}, but {} has {}-{}. ".format(has, row, *row.report.goals)
+                + f"To correct it: prekick result {fixture.seq} SCORE --reason TEXT"
+            )
+        if row.report.closing and not standing.closing:
+            match = row.report.match
+            if standing.timed and (standing.source or not match.timed):
+                match = structs.replace(match_of(standing), home=match.home, away=match.away)
+            self._add_result(row, match, [fixture], "The same score, with closing prices.")
+            self._outcome.priced += 1
+
+    def _add_result(
+        self, row: Row, match: Match, fixtures: list[FixtureState], reason: str = ""
+    ) -> None:
+        assert row.report.goals is not None
+        closing = tuple(
+            Prices(quote.market, quote.book, tuple(map(number_text, quote.odds)))
+            for quote in row.report.closing
+        )
+        result = Result(
+            *self._draft.place(),
+            fixtures=tuple(fixture.seq for fixture in fixtures),
+            goals=row.report.goals,
+            home=storable(match.home, "home club"),
+            away=storable(match.away, "away club"),
+            kickoff=match.kickoff,
+            timed=match.timed,
+            competition=storable(match.competition, "competition", required=False),
+            closing=closing,
+            source=_provenance(row.file),
+            reason=reason,
+        )
+        self._draft.add(result)
+
+    def _conflict(self, fixture: FixtureState, detail: str) -> None:
+        self._outcome.conflict_details.append(_note(fixture, detail))
+
+
+def _provenance(file: MatchFile) -> Provenance:
+    printable = "".join(letter if letter.isprintable() else "?" for letter in file.name)
+    return Provenance(printable[:TEXT_LENGTH], file.sha256)
+
+
+def _note(fixture: FixtureState, detail: str) -> FixtureNote:
+    return FixtureNote(fixture.seq, dated(fixture.first), detail)

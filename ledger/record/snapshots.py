@@ -1,0 +1,97 @@
+"""A record as unverified bytes, wherever it is kept: a ledger file or an export."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from os import SEEK_END, PathLike
+from pathlib import Path
+from typing import BinaryIO, NamedTuple, TypeAlias
+
+import msgspec
+
+from ledger.errors import InputError, VerificationError
+from ledger.log.store import BATCH, open_store
+from ledger.record.entries import MAX_ENTRY_BYTES
+
+Record: TypeAlias = str | PathLike[str]
+"""A ledger file, or a JSON Lines export of one."""
+
+_SQLITE_START = b"SQLite format 3\0"
+_EXPORT_START = b'{"kind":'
+_LONGEST_LINE = MAX_ENTRY_BYTES + 2
+
+
+class Snapshot(NamedTuple):
+    note: bytes
+    """The signed checkpoint."""
+    batches: Iterator[list[bytes]]
+    """Every entry that is there, in order, whether or not the checkpoint covers it."""
+
+
+class LastLine(msgspec.Struct, forbid_unknown_fields=True):
+    """An export ends with its checkpoint, so one that was cut short does not verify."""
+
+    checkpoint: str
+
+
+def holds_record(record: Record) -> bool:
+    return _first_bytes(Path(record)).startswith((_SQLITE_START, _EXPORT_START))
+
+
+def holds_receipt(record: Record) -> bool:
+    return re.match(rb'\s*\{\s*"receipt"', _first_bytes(Path(record))) is not None
+
+
+@contextmanager
+def open_record(record: Record) -> Iterator[Snapshot]:
+    path = Path(record)
+    if holds_receipt(path):
+        raise InputError(f"{path} is a receipt for one entry. Only `prekick verify` reads those.")
+    if _first_bytes(path).startswith(b"{"):
+        with path.open("rb") as file:
+            yield _read_export(file)
+    else:
+        with open_store(path) as store:
+            note, size = store.head()
+            yield Snapshot(note, store.batches(size))
+
+
+def _first_bytes(path: Path) -> bytes:
+    """Return nothing for a file that is not there, and leave the store to explain that."""
+    try:
+        with path.open("rb") as file:
+            return file.read(64)
+    except (FileNotFoundError, IsADirectoryError):
+        return b""
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def _read_export(file: BinaryIO) -> Snapshot:
+    size = file.seek(0, SEEK_END)
+    file.seek(max(size - _LONGEST_LINE, 0))
+    tail = file.read()
+    last_line = tail[tail.rfind(b"\n", 0, -1) + 1 :]
+    try:
+        ending = msgspec.json.decode(last_line, type=LastLine)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        ending = None
+    if ending is None or msgspec.json.encode(ending) != _without_line_end(last_line):
+        raise VerificationError("The export does not end with its checkpoint: it was cut short.")
+    file.seek(0)
+    return Snapshot(ending.checkpoint.encode(), _lines(file, size - len(last_line)))
+
+
+def _lines(file: BinaryIO, remaining: int) -> Iterator[list[bytes]]:
+    while remaining > 0:
+        batch: list[bytes] = []
+        while len(batch) < BATCH and remaining > 0 and (line := file.readline(_LONGEST_LINE)):
+            remaining -= len(line)
+            batch.append(_without_line_end(line))
+        if not batch:
+            return
+        yield batch
+
+
+def _without_line_end(line: bytes) -> bytes:
+    return line[:-2] if line.endswith(b"\r\n") else line.removesuffix(b"\n")

@@ -1,0 +1,151 @@
+"""The track record: verified entries, judged under a reader's trust. Every report starts here."""
+
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from msgspec import Struct
+
+from ledger.errors import VerificationError
+from ledger.football.clubs import Clubs
+from ledger.log.notes import Checkpoint, VerifierKey
+from ledger.record.bet_table import bet_table
+from ledger.record.closing import Closing, closing_columns
+from ledger.record.entries import Timestamp
+from ledger.record.facts import Facts, owners_facts, readers_facts
+from ledger.record.forecast_table import fixture_table, forecast_table
+from ledger.record.gathering import Gathered
+from ledger.record.lookup import Results
+from ledger.record.proofs import GRADES, Proofs
+from ledger.record.replay import VerifiedLog, replay
+from ledger.record.snapshots import Record, open_record
+from ledger.record.trust import Trust, read_checkpoint_file, read_roots, split_witness
+from ledger.sources.results import read_matches
+
+if TYPE_CHECKING:
+    from cryptography.x509 import Certificate
+
+
+class Problem(Struct, frozen=True):
+    seq: int | None
+    reason: str
+
+
+class Tables(Struct):
+    """The forecasts and bets, as judged by one set of facts."""
+
+    facts: dict[int, Facts]
+    fixtures: pd.DataFrame
+    forecasts: pd.DataFrame
+    bets: pd.DataFrame
+
+
+class TrackRecord:
+    """Get one from `load_track`."""
+
+    def __init__(
+        self, log: VerifiedLog, gathered: Gathered, trust: Trust, roots: "list[Certificate]"
+    ) -> None:
+        self.log, self.gathered, self.trust = log, gathered, trust
+        self.as_of = (trust.as_of or datetime.now(UTC)).astimezone(UTC).replace(microsecond=0)
+        self.witnesses = dict(map(split_witness, trust.witnesses))
+        if any(isinstance(proof, Timestamp) for proof in gathered.proofs):
+            from ledger.log.authorities import pinned_roots
+
+            roots = roots + pinned_roots()
+        self.proofs = Proofs(gathered.proofs, log.checkpoint_at, roots, list(self.witnesses))
+        self.since: int | None = None
+        """The size of the checkpoint that the reader kept."""
+        self.witnesses_asked: dict[VerifierKey, int | None] = {}
+        """The size of each witness's latest checkpoint; None if it has never seen this ledger."""
+        self._forecasts = gathered.forecasts(log.book)
+        self._closing: dict[str, Closing] = {}
+        fixtures = log.book.fixtures.values()
+        self.owners = self._tables(owners_facts(fixtures, self.as_of))
+        tables = self.owners
+        if trust.against:
+            files = [read_matches(source, trust.read, "UTC") for source in trust.against]
+            tables = self._tables(readers_facts(fixtures, self.as_of, Results(files, Clubs())))
+        self.facts, self.fixtures = tables.facts, tables.fixtures
+        self.forecasts, self.bets = tables.forecasts, tables.bets
+
+    @cached_property
+    def evidence(self) -> dict[str, int]:
+        return count_grades(self.forecasts, self.bets)
+
+    def closing(self, market: str) -> Closing:
+        """Return a market's closing prices, to be indexed by the forecasts' `row`."""
+        if market not in self._closing:
+            self._closing[market] = closing_columns(self.facts, market)
+        return self._closing[market]
+
+    def _tables(self, facts: dict[int, Facts]) -> Tables:
+        fixtures, as_of = fixture_table(facts), self.as_of.timestamp()
+        forecasts = forecast_table(self._forecasts, fixtures, self.proofs, as_of)
+        bets = bet_table(self.log.book.positions, facts, self.proofs, as_of)
+        return Tables(facts, fixtures, forecasts, bets)
+
+
+def count_grades(*tables: pd.DataFrame) -> dict[str, int]:
+    counts = sum(np.bincount(table["grade"], minlength=len(GRADES)) for table in tables)
+    return dict(zip(GRADES, np.asarray(counts).tolist(), strict=True))
+
+
+def load_track(
+    record: Record, trust: Trust | None = None, *, as_owner: bool = False
+) -> TrackRecord:
+    """Verify a record and judge its entries. Raise VerificationError if it is not whole.
+
+    `as_owner` also trusts the authorities and witnesses that the ledger itself names, which
+    only the owner's own to-do list may do.
+    """
+    trust, gathered = trust or Trust(), Gathered()
+    roots = read_roots(trust.timestamp_roots)
+    seen = None if trust.since is None else read_checkpoint_file(trust.since)
+    with open_record(record) as snapshot:
+        log = replay(snapshot, trust.key, gathered)
+    if as_owner and (anchors := gathered.anchors):
+        from ledger.log.timestamps import load_roots
+
+        roots = load_roots(anchors.roots.encode()) if anchors.roots else []
+        trust = Trust(as_of=trust.as_of, witnesses=[witness.key for witness in anchors.witnesses])
+    track = TrackRecord(log, gathered, trust, roots)
+    if seen:
+        checkpoint = Checkpoint.parse(seen.text)
+        _require_extension(log, checkpoint, "the checkpoint that you kept")
+        seen.check(log.key)
+        track.since = checkpoint.size
+    for witness, url in track.witnesses.items():
+        if url:
+            track.witnesses_asked[witness] = _ask_witness(log, witness, url)
+    return track
+
+
+def _ask_witness(log: VerifiedLog, witness: VerifierKey, url: str) -> int | None:
+    from ledger.log.witness_client import latest
+
+    answer = latest(url, witness, log.genesis.origin)
+    if answer is None:
+        return None
+    checkpoint = Checkpoint.parse(answer[0].text)
+    _require_extension(log, checkpoint, f"the latest checkpoint that {witness.name} cosigned")
+    return checkpoint.size
+
+
+def _require_extension(log: VerifiedLog, earlier: Checkpoint, what: str) -> None:
+    size = log.checkpoint.size
+    if earlier.origin != log.genesis.origin:
+        raise VerificationError(f"This ledger is not {earlier.origin!r}, which signed {what}.")
+    if earlier.size > size:
+        raise VerificationError(
+            f"it is missing. The record has been cut short: {what} covers {earlier.size:,} "
+            f"entries, and this copy has {size:,}.",
+            size,
+        )
+    if log.checkpoint_at(earlier.size) != earlier:
+        raise VerificationError(
+            f"This record is a fork or a rebuild: its first {earlier.size:,} entries are not "
+            f"those of {what}."
+        )

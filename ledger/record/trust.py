@@ -1,0 +1,77 @@
+"""What a reader chooses to trust. Nothing found in the ledger is trusted for being there."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from ledger.errors import InputError, VerificationError
+from ledger.log.notes import MAX_NOTE_BYTES, WITNESS_KEY, Checkpoint, Note, VerifierKey
+from ledger.sources.rows import ReadOptions, Source
+
+if TYPE_CHECKING:
+    from cryptography.x509 import Certificate
+
+
+class Trust(Struct, frozen=True, kw_only=True):
+    """A reader's settings. With none, only the pinned timestamp authorities are trusted."""
+
+    key: str | None = None
+    """The owner's public key, from somewhere other than the record itself."""
+    since: str | PathLike[str] | None = None
+    """A file that holds a checkpoint seen earlier, which the record must extend."""
+    timestamp_roots: Sequence[str | PathLike[str]] = ()
+    """PEM files of further authorities."""
+    witnesses: Sequence[str] = ()
+    """Each is VKEY, or VKEY=URL to ask the witness whether the record has been cut short."""
+    against: Sequence[Source] = ()
+    """The reader's own results and prices."""
+    read: ReadOptions = ReadOptions()
+    """How to read the `against` sources."""
+    as_of: datetime | None = None
+    """The reader's clock, which decides what is overdue."""
+
+
+def split_witness(text: str) -> tuple[VerifierKey, str]:
+    # A key's name may hold "=", but never "+", and its base64 needs no padding.
+    parts = re.fullmatch(r"([^+]*\+[^=]*)=(.*)", text.strip())
+    key, url = parts.groups() if parts else (text, "")
+    return VerifierKey.parse(key, WITNESS_KEY), url
+
+
+def read_small_file(path: str | PathLike[str], limit: int = MAX_NOTE_BYTES) -> bytes:
+    try:
+        with Path(path).open("rb") as file:
+            content = file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    if len(content) > limit:
+        raise InputError(f"{path} is larger than {limit:,} bytes, so it is not the file meant.")
+    return content
+
+
+def read_roots(paths: Sequence[str | PathLike[str]]) -> list["Certificate"]:
+    if not paths:
+        return []
+    from ledger.log.timestamps import load_roots
+
+    return [root for path in paths for root in load_roots(read_small_file(path))]
+
+
+def read_checkpoint_file(path: str | PathLike[str]) -> Note:
+    """Read a saved checkpoint, as a shell's redirection or an editor leaves it."""
+    from charset_normalizer import from_bytes
+
+    text = str(from_bytes(read_small_file(path), cp_isolation=["utf_8", "utf_16"]).best())
+    try:
+        note = Note.parse(("\n".join(text.strip().splitlines()) + "\n").encode())
+        Checkpoint.parse(note.text)
+    except VerificationError:
+        raise InputError(
+            f"{path} does not hold a signed checkpoint. Save one with: prekick checkpoint > FILE"
+        ) from None
+    return note

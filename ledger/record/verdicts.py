@@ -1,0 +1,189 @@
+"""From figures and evidence to a verdict, and the words for it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ledger.record.facts import LATE, OVERDUE, SCORED, UNREVEALED, VOID, WITHDRAWN
+from ledger.record.proofs import DECLARED
+from ledger.record.scores import Figures, Judgement, Verdict
+from ledger.record.slicing import Slice
+from ledger.record.track import TrackRecord
+from ledger.record.weighing import Weights
+from ledger.record.wording import evidence, percent, plural
+from ledger.scoring.estimate import LEVEL, Estimate
+from ledger.scoring.evidence import THRESHOLD
+from ledger.scoring.luck import sidak
+
+HEADLINES: dict[Verdict, str] = {
+    "no-data": "no data yet",
+    "noise": "not distinguishable from noise",
+    "unproven": "unproven",
+    "edge": "evidence of an edge",
+    "losing": "evidence of losing",
+}
+
+
+def judge_forward(
+    track: TrackRecord, part: Slice, figures: Figures, weights: Weights, models: int
+) -> Judgement:
+    on_bets, threshold = len(part.bets) > 0, THRESHOLD * models
+    has_data = figures.bets.n if on_bets else any(f.market.n for f in figures.forecasts.values())
+    verdict = _verdict(weights, threshold) if has_data else "no-data"
+    lines = list(_figure_lines(figures, on_bets))
+    if has_data:
+        needs = f"needs {threshold:,}"
+        if models > 1:
+            needs += f" ({THRESHOLD} for each of {models} models)"
+        if verdict == "losing":
+            lines.append(f"Evidence of losing {evidence(weights.losing)}; that verdict {needs}.")
+        else:
+            lines.append(f"Evidence {evidence(weights.stands.evidence)}; an edge {needs}.")
+        roi = f"ROI {percent(weights.worst_roi)}, " if weights.worst_roi is not None else ""
+        lines.append(
+            f"With every doubt settled against the owner: {roi}"
+            f"evidence {evidence(weights.worst.evidence)}."
+        )
+    if verdict == "noise":
+        lines.append(_still_needed(figures) + "This does not show that there is no edge.")
+    if verdict == "unproven":
+        lines.append(
+            "The figures would be an edge, but the worst case is not. It counts against them:"
+        )
+        lines += (f"- {doubt}" for doubt in _doubts(track, part, on_bets))
+    lines.append(_grades(figures.evidence))
+    return Judgement(
+        verdict=verdict,
+        headline=HEADLINES[verdict],
+        explanation=lines,
+        basis="bets" if on_bets else "forecasts",
+        e_value=weights.stands.evidence if has_data else None,
+        worst_case_e_value=weights.worst.evidence if has_data else None,
+        threshold=threshold,
+        variants=models,
+    )
+
+
+def judge_backtest(figures: Figures, on_bets: bool, variants: int) -> Judgement:
+    lines = list(_figure_lines(figures, on_bets))
+    markets = figures.forecasts.values()
+    tested = [figures.bets.p_value] if on_bets else [f.market.p_value for f in markets]
+    p_values = [p for p in tested if p is not None]
+    # Picking the best of a model's markets is one more way of trying variants.
+    adjusted = sidak(min(p_values), variants * len(p_values)) if p_values else None
+    verdict: Verdict = "backtest"
+    if not (figures.bets.n if on_bets else any(f.n for f in markets)):
+        verdict, headline = "no-data", HEADLINES["no-data"]
+    elif adjusted is None:
+        headline = "a backtest, with too few closing prices to judge it by"
+    else:
+        worth = "worth a forward test" if adjusted <= LEVEL else "consistent with luck"
+        headline = f"a backtest, {worth}"
+        lines.append(
+            f"Luck does this well with a chance of {adjusted:.2g}, allowing for the "
+            f"{plural(variants, 'variant')} that this ledger knows of."
+        )
+    lines.append("It was imported after the fact, so it can never show an edge.")
+    return Judgement(
+        verdict=verdict,
+        headline=headline,
+        explanation=lines,
+        basis="bets" if on_bets else "forecasts",
+        variants=variants,
+        adjusted_p_value=adjusted,
+    )
+
+
+def _verdict(weights: Weights, threshold: float) -> Verdict:
+    if weights.stands.evidence >= threshold and weights.stands.gain > 0:
+        survives = weights.worst.evidence >= threshold and weights.worst.gain > 0
+        return "edge" if survives else "unproven"
+    return "losing" if weights.losing >= threshold and weights.stands.gain < 0 else "noise"
+
+
+def band(estimate: Estimate, spelling: str) -> str:
+    """Spell an estimate as `+10.0% (95%: +1.2% to +18.6%)`, in a format such as `+.1%`."""
+    if estimate.value is None:
+        return "n/a"
+    if estimate.low is None or estimate.high is None:
+        return f"{estimate.value:{spelling}}"
+    low, high = format(estimate.low, spelling), format(estimate.high, spelling)
+    return f"{estimate.value:{spelling}} (95%: {low} to {high})"
+
+
+def _figure_lines(figures: Figures, on_bets: bool) -> Iterator[str]:
+    if on_bets:
+        bets = figures.bets
+        yield (
+            f"ROI {band(bets.roi, '+.1%')} on {plural(bets.n, 'bet')}."
+            if bets.n
+            else "No bet has been decided."
+        )
+        return
+    for market, f in figures.forecasts.items():
+        if f.market.n:
+            yield (
+                f"{market}: log loss minus the market's {band(f.market.difference, '+.4f')} on "
+                f"{plural(f.market.n, 'match', 'matches')}; below zero is better."
+            )
+        elif f.n:
+            yield (
+                f"{market}: log loss {band(f.log_loss, '.4f')} on "
+                f"{plural(f.n, 'match', 'matches')}, with no closing prices to judge it by."
+            )
+    if not any(f.n for f in figures.forecasts.values()):
+        yield "No forecast has been scored."
+
+
+def _still_needed(figures: Figures) -> str:
+    bets = figures.bets
+    if not bets.bets_needed or bets.bets_needed <= bets.n:
+        return ""
+    more = bets.bets_needed - bets.n
+    return f"If this ROI is real, one planned test would need about {more:,} more bets. "
+
+
+def _doubts(track: TrackRecord, part: Slice, on_bets: bool) -> Iterator[str]:
+    table = part.bets if on_bets else part.forecasts
+    status = table["status"]
+    fixtures = track.fixtures.loc[table["fixture"]].set_axis(table.index)
+    doubts = [
+        (table["grade"] == DECLARED, "with no trusted timestamp or cosignature before kickoff"),
+        (status == LATE, "made after kickoff"),
+        (status == OVERDUE, "overdue; `prekick settle` would score them"),
+        (status == UNREVEALED, "still sealed; `prekick reveal` would open them"),
+        ((status == VOID) & ~fixtures["confirmed"], "void; --against a source could confirm it"),
+        ((status == SCORED) & fixtures["unchecked"], "on matches that your source lacks"),
+    ]
+    if on_bets:
+        doubts += [
+            (
+                (status == WITHDRAWN) & table["worst_returned"].notna(),
+                "withdrawn without proof of when",
+            ),
+            (table["over_best"] > 1, "at odds above the best that your source lists"),
+            (table["unpriced"], "on picks that your source does not price"),
+        ]
+    else:
+        priced = table["fixture"].map(lambda seq: {q.market for q in track.facts[seq].closing})
+        unpriced = [
+            market not in markets for market, markets in zip(table["market"], priced, strict=True)
+        ]
+        doubts.append(
+            ((status == SCORED) & np.array(unpriced), "without a closing price to compare with")
+        )
+    for mask, what in doubts:
+        if count := int(mask.sum()):
+            yield f"{plural(count, 'bet' if on_bets else 'forecast')} {what}."
+
+
+def _grades(counts: dict[str, int]) -> str:
+    words = {
+        "witnessed": "witnessed before kickoff",
+        "timestamped": "timestamped before kickoff",
+        "declared": "only declared to be before kickoff, by the owner's clock",
+    }
+    present = {words[grade]: count for grade, count in counts.items() if count}
+    if len(present) == 1 and (total := sum(present.values())) > 1:
+        return f"All {total:,} were {next(iter(present))}."
+    return ("; ".join(f"{count:,} {what}" for what, count in present.items()) or "No entries") + "."

@@ -1,0 +1,197 @@
+"""The reader's check, and what it proved and did not, in plain words."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+from msgspec import Struct
+
+from ledger.errors import VerificationError
+from ledger.log.notes import Checkpoint, Note
+from ledger.record.crosscheck import Crosscheck, crosscheck
+from ledger.record.entries import Genesis
+from ledger.record.facts import LATE, OVERDUE, UNREVEALED, VOID, WITHDRAWN
+from ledger.record.proofs import GRADES
+from ledger.record.snapshots import Record
+from ledger.record.track import Problem, TrackRecord, load_track
+from ledger.record.trust import Trust
+from ledger.record.wording import SIMULATED, plural
+
+OWNERS_RESULTS = (
+    "Kickoffs, results and prices are the owner's own. Check them with --against RESULTS."
+)
+
+
+class About(Struct, kw_only=True):
+    """Which ledger a report is of. Every report carries it."""
+
+    origin: str = ""
+    key: str = ""
+    entries: int = 0
+    simulated: bool = False
+    predecessor: str | None = None
+    """The signed checkpoint at which an earlier ledger stopped."""
+    as_of: datetime | None = None
+    notices: list[str] = []
+    """What must be read before any figure."""
+
+
+class Verification(About, kw_only=True):
+    ok: bool = False
+    evidence: dict[str, int] = {}
+    problems: list[Problem] = []
+    proved: list[str] = []
+    not_proved: list[str] = []
+    against: Crosscheck | None = None
+
+
+def about(track: TrackRecord) -> dict[str, Any]:
+    """Return the fields of `About`, for a report that extends it."""
+    genesis = track.log.genesis
+    notices = notices_of(genesis)
+    if steps := track.gathered.clock_steps_back:
+        notices.append(
+            f"The owner's clock goes backwards {plural(len(steps), 'time')}, "
+            f"first at entry {steps[0]}."
+        )
+    return {
+        "origin": genesis.origin,
+        "key": genesis.key,
+        "entries": track.log.checkpoint.size,
+        "simulated": genesis.simulated,
+        "predecessor": genesis.predecessor or None,
+        "as_of": track.as_of,
+        "notices": notices,
+    }
+
+
+def notices_of(genesis: Genesis) -> list[str]:
+    notices = [SIMULATED] if genesis.simulated else []
+    if genesis.predecessor:
+        earlier = Checkpoint.parse(Note.parse(genesis.predecessor.encode()).text)
+        notices.append(
+            f"This ledger says that it succeeds {earlier.origin}, which stopped at "
+            f"{plural(earlier.size, 'entry', 'entries')}. That record is not included here: "
+            "ask for it, since a fresh start can hide a bad run."
+        )
+    return notices
+
+
+def failed(error: VerificationError) -> Verification:
+    return Verification(
+        evidence=dict.fromkeys(GRADES, 0), problems=[Problem(error.seq, error.reason)]
+    )
+
+
+def trusted_track(record: Record, trust: Trust | None = None) -> TrackRecord:
+    """Return the track record, or raise VerificationError for anything that `verify` fails."""
+    track = load_track(record, trust)
+    if track.trust.against and (problems := crosscheck(track).problems):
+        raise VerificationError(problems[0].reason, problems[0].seq)
+    return track
+
+
+def verify_record(record: Record, trust: Trust | None = None) -> Verification:
+    try:
+        return describe(load_track(record, trust))
+    except VerificationError as error:
+        return failed(error)
+
+
+def describe(track: TrackRecord) -> Verification:
+    checked = crosscheck(track) if track.trust.against else None
+    problems = checked.problems if checked else []
+    return Verification(
+        **about(track),
+        ok=not problems,
+        evidence=track.evidence,
+        problems=problems,
+        proved=[] if problems else list(_proved(track, checked)),
+        not_proved=[] if problems else list(_not_proved(track, checked)),
+        against=checked,
+    )
+
+
+def proved_times(track: TrackRecord) -> Iterator[str]:
+    if count := track.evidence["witnessed"]:
+        yield (
+            f"{_positions(count)} cosigned before kickoff by more than half of the witnesses that "
+            "you named, which rules out back-dating and forks."
+        )
+    if count := track.evidence["timestamped"]:
+        yield (
+            f"{_positions(count)} timestamped before kickoff "
+            f"({', '.join(sorted(track.proofs.authorities))}), which rules out back-dating."
+        )
+
+
+def unproved_times(track: TrackRecord) -> Iterator[str]:
+    if not track.trust.key:
+        yield "Whose record it is. Get the key from the owner by another route, and give --key."
+    if count := track.evidence["declared"]:
+        yield f"{_positions(count)} made before kickoff only by the owner's own clock."
+    if count := track.proofs.untrusted:
+        yield (
+            f"{plural(count, 'timestamp or cosignature', 'timestamps or cosignatures')} came from "
+            "a source that you have not chosen to trust, and counted for nothing."
+        )
+    if count := track.evidence["retrospective"]:
+        yield f"{_positions(count)} imported after the fact."
+    if track.evidence["timestamped"]:
+        yield (
+            "A timestamp does not rule out forks: the owner could have stamped other versions "
+            "too. Only a witness shows that (--witness)."
+        )
+
+
+def _proved(track: TrackRecord, checked: Crosscheck | None) -> Iterator[str]:
+    signer = "the key that you gave" if track.trust.key else "the key in entry 0"
+    yield (
+        f"The record's {plural(track.log.checkpoint.size, 'entry', 'entries')} form one chain, "
+        f"obey its rules, and are unchanged since {signer} signed them."
+    )
+    yield from proved_times(track)
+    if track.since is not None:
+        yield f"Its first {track.since:,} entries are those of the checkpoint that you kept."
+    for witness, size in track.witnesses_asked.items():
+        if size is not None:
+            yield f"It includes all {size:,} entries that {witness.name} has seen."
+    if checked and checked.checked:
+        yield (
+            f"On {plural(checked.checked, 'match', 'matches')}, your source contradicts nothing "
+            "that is scored."
+        )
+
+
+def _not_proved(track: TrackRecord, checked: Crosscheck | None) -> Iterator[str]:
+    yield from unproved_times(track)
+    for witness, size in track.witnesses_asked.items():
+        if size is None:
+            yield f"The witness {witness.name} has never seen this ledger."
+    if not any(size is not None for size in track.witnesses_asked.values()):
+        yield (
+            "Later entries may be missing: no witness was asked for its latest checkpoint "
+            "(--witness VKEY=URL)."
+        )
+    if checked is None:
+        yield OWNERS_RESULTS
+    elif checked.unchecked:
+        yield f"Your source could not check {plural(checked.unchecked, 'match', 'matches')}."
+    left_out = [
+        f"{count:,} {word}"
+        for status, word in (
+            (OVERDUE, "overdue"),
+            (UNREVEALED, "unrevealed"),
+            (VOID, "void"),
+            (WITHDRAWN, "withdrawn"),
+            (LATE, "late"),
+        )
+        if (count := sum(int((t["status"] == status).sum()) for t in (track.forecasts, track.bets)))
+    ]
+    if left_out:
+        yield f"Not scored: {', '.join(left_out)}. `prekick score` gives the worst case for them."
+    yield "That this is the owner's only ledger. Nothing inside a record can show that."
+
+
+def _positions(count: int) -> str:
+    return plural(count, "forecast or bet was", "forecasts and bets were")

@@ -1,0 +1,25 @@
+-- The only truth: one line of canonical JSON for each entry.
+CREATE TABLE entries (seq INTEGER PRIMARY KEY, body TEXT NOT NULL) STRICT;
+
+CREATE TRIGGER entries_are_not_edited BEFORE UPDATE ON entries
+BEGIN SELECT RAISE(ABORT, 'ledger entries cannot be edited'); END;
+
+CREATE TRIGGER entries_are_not_deleted BEFORE DELETE ON entries
+BEGIN SELECT RAISE(ABORT, 'ledger entries cannot be deleted'); END;
+
+-- REPLACE deletes a row without firing delete triggers, so inserts are guarded too.
+CREATE TRIGGER entries_are_only_appended BEFORE INSERT ON entries
+WHEN NEW.seq <= (SELECT max(seq) FROM entries)
+BEGIN SELECT RAISE(ABORT, 'ledger entries can only be appended'); END;
+
+-- Only the latest is kept: with an earlier one, anybody could cut the ledger back to it.
+CREATE TABLE checkpoint (id INTEGER PRIMARY KEY CHECK (id = 1), note TEXT NOT NULL) STRICT;
+
+-- The two tables below only speed up writers. No report reads them, and `restore` rebuilds them.
+CREATE TABLE subtrees (
+    level INTEGER, position INTEGER, hash BLOB NOT NULL, PRIMARY KEY (level, position)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE links (
+    topic TEXT, key INTEGER, seq INTEGER, PRIMARY KEY (topic, key, seq)
+) STRICT, WITHOUT ROWID;

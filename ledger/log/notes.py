@@ -21,6 +21,14 @@ _KEY_ID_SIZE = 4
 _TIME_SIZE = 8
 _END_OF_YEAR_9999 = 253_402_300_799  # No later time fits a datetime.
 _SIGNATURE_MARK = "— "
+_NOT_IN_NAMES = (
+    ("\x00", " "),
+    ("\x7f", "\xa0"),
+    ("\u2000", "\u200a"),
+    ("\u2028", "\u202f"),
+    ("\u2066", "\u2069"),
+    ("\ud800", "\udfff"),
+)
 
 
 def to_base64(raw: bytes) -> str:
@@ -39,7 +47,11 @@ def from_base64(text: str) -> bytes:
 
 
 def is_key_name(name: str) -> bool:
-    return 0 < len(name) <= 255 and name.isprintable() and " " not in name and "+" not in name
+    # Spelt out, since what `str.isprintable` accepts changes with the version of Unicode.
+    return 0 < len(name) <= 255 and not any(
+        letter in "+\u1680\u205f\u3000" or any(low <= letter <= high for low, high in _NOT_IN_NAMES)
+        for letter in name
+    )
 
 
 class Signature(Struct, frozen=True):

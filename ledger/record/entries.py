@@ -70,7 +70,7 @@ class Anchors(Entry, frozen=True):
 
     public_authorities: bool = False
     authorities: tuple[Text, ...] = ()
-    roots: str = ""
+    roots: Annotated[str, Meta(pattern=r"^[ -~\n]*$")] = ""
     witnesses: tuple[WitnessAddress, ...] = ()
 
 

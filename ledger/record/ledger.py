@@ -48,15 +48,22 @@ class Ledger:
     """A ledger file. It holds nothing open between calls, and every write is all or nothing.
 
     `path` defaults to PREKICK_LEDGER, else ./ledger.db. With `dry_run`, writes report what
-    they would do and change nothing. `clock` is for tests and simulations.
+    they would do and change nothing. With `defer_anchoring`, only `anchor` asks for outside
+    evidence. `clock` is for tests and simulations.
     """
 
     def __init__(
-        self, path: FilePath | None = None, *, clock: Clock | None = None, dry_run: bool = False
+        self,
+        path: FilePath | None = None,
+        *,
+        clock: Clock | None = None,
+        dry_run: bool = False,
+        defer_anchoring: bool = False,
     ) -> None:
         self.path = Path(path or os.environ.get("PREKICK_LEDGER") or "ledger.db").expanduser()
         self.clock = clock or system_clock
         self.dry_run = dry_run
+        self.defer_anchoring = defer_anchoring
 
     def init(
         self,
@@ -367,7 +374,8 @@ class Ledger:
 
     def _anchored(self, outcome: W, draft: Draft, *, always: bool = False) -> W:
         """Get outside evidence for a committed write. From here on, nothing can lose it."""
-        if self.dry_run or not (always or (draft.anchors and outcome.recorded + outcome.unchanged)):
+        due = draft.anchors and outcome.recorded + outcome.unchanged and not self.defer_anchoring
+        if self.dry_run or not (always or due):
             return outcome
         from ledger.record.anchoring import anchor
 

@@ -109,15 +109,22 @@ def test_groups_add_up_and_are_labelled_exploration(season):
     assert "Exploration" in prekick("score", path, "--month", "2026-03").out
 
 
+FIVETHIRTYEIGHT = {
+    "E0": (1079, 0.913232, 0.015680, 0.537919, 0.183816, 0.005344, 0.004412),
+    "E1": (1018, 1.041790, 0.010087, 0.627243, 0.212987, 0.013307, 0.003984),
+    "SC0": (420, 0.976272, 0.024654, 0.582699, 0.202635, 0.025025, 0.009412),
+}
+
+
 @pytest.mark.parametrize(
-    ("league", "division", "unsettled", "expected"),
+    ("league", "division", "unsettled"),
     [
-        ("Barclays Premier League", "E0", 0, (1079, 0.913232, 0.015680, 0.537919, 0.183816, 0.005344, 0.004412)),
-        ("English League Championship", "E1", 5, (1018, 1.041790, 0.010087, 0.627243, 0.212987, 0.013307, 0.003984)),
-        ("Scottish Premiership", "SC0", 0, (420, 0.976272, 0.024654, 0.582699, 0.202635, 0.025025, 0.009412)),
+        ("Barclays Premier League", "E0", 0),
+        ("English League Championship", "E1", 5),
+        ("Scottish Premiership", "SC0", 0),
     ],
-)  # fmt: skip
-def test_fivethirtyeight_joins_and_scores(shared, tmp_path, league, division, unsettled, expected):
+)
+def test_fivethirtyeight_joins_and_scores(shared, tmp_path, league, division, unsettled):
     forecasts = pd.read_csv(shared / "data/fivethirtyeight/spi_matches.csv", dtype=str)
     forecasts = forecasts[forecasts["league"] == league].dropna(subset="score1")
     forecasts.to_csv(tmp_path / "spi.csv", index=False)
@@ -132,7 +139,7 @@ def test_fivethirtyeight_joins_and_scores(shared, tmp_path, league, division, un
     f = score["forecasts"]["1x2"]
     found = [f["n"], f["log_loss"]["value"], f["log_loss"]["se"], f["brier"]["value"]]
     found += [f["rps"]["value"], *(f["market"]["difference"][part] for part in ("value", "se"))]
-    assert found == near(expected)
+    assert found == near(FIVETHIRTYEIGHT[division])
     assert (score["record"], score["verdict"]) == ("retrospective", "backtest")
     assert f["hypothetical_bets"]["n"] > 100
 

@@ -1,4 +1,4 @@
-"""A record as unverified bytes, wherever it is kept: a ledger file or an export."""
+"""A record as unverified bytes, wherever it is kept: a ledger file, an export or a site."""
 
 import re
 from collections.abc import Iterator
@@ -11,10 +11,12 @@ import msgspec
 
 from ledger.errors import InputError, VerificationError
 from ledger.log.store import BATCH, open_store
+from ledger.log.notes import Checkpoint
 from ledger.record.entries import MAX_ENTRY_BYTES
+from ledger.record.published import is_published, published_checkpoint, published_entries
 
 Record: TypeAlias = str | PathLike[str]
-"""A ledger file, or a JSON Lines export of one."""
+"""A ledger file, a JSON Lines export of one, a published folder or its URL."""
 
 _SQLITE_START = b"SQLite format 3\0"
 _EXPORT_START = b'{"kind":'
@@ -35,19 +37,25 @@ class LastLine(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def holds_record(record: Record) -> bool:
-    return _first_bytes(Path(record)).startswith((_SQLITE_START, _EXPORT_START))
+    return is_published(record) or _first_bytes(Path(record)).startswith(
+        (_SQLITE_START, _EXPORT_START)
+    )
 
 
 def holds_receipt(record: Record) -> bool:
+    if is_published(record):
+        return False
     return re.match(rb'\s*\{\s*"receipt"', _first_bytes(Path(record))) is not None
 
 
 @contextmanager
 def open_record(record: Record) -> Iterator[Snapshot]:
     path = Path(record)
-    if holds_receipt(path):
+    if holds_receipt(record):
         raise InputError(f"{path} is a receipt for one entry. Only `prekick verify` reads those.")
-    if _first_bytes(path).startswith(b"{"):
+    if is_published(record):
+        yield _read_site(record)
+    elif _first_bytes(path).startswith(b"{"):
         with path.open("rb") as file:
             yield _read_export(file)
     else:
@@ -65,6 +73,16 @@ def _first_bytes(path: Path) -> bytes:
         return b""
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def _read_site(record: Record) -> Snapshot:
+    note = published_checkpoint(record)
+    if note is None:
+        raise InputError(
+            "No record is published there: it has no checkpoint file. "
+            "Give the folder, or the address, that holds the site's front page."
+        )
+    return Snapshot(str(note).encode(), published_entries(record, Checkpoint.parse(note.text).size))
 
 
 def _read_export(file: BinaryIO) -> Snapshot:

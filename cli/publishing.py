@@ -1,0 +1,71 @@
+"""The `publish` command."""
+
+import shlex
+from typing import Annotated
+
+from typer import Argument, Option
+
+from ledger.record.ledger import Ledger
+from ledger.record.verdicts import HEADLINES
+from ledger.record.wording import plural
+from ledger.site import publishing
+
+from .options import (
+    Against,
+    AsOf,
+    Columns,
+    DateOrder,
+    DryRun,
+    Json,
+    LedgerFile,
+    Sheet,
+    TimestampRoots,
+    Timezone,
+    Witnesses,
+    read_options,
+    trust_options,
+)
+from .output import emit, say
+from .verifying import show_notices
+
+
+def publish(
+    folder: Annotated[str, Argument(metavar="FOLDER", help="Where the site goes.")],
+    url: Annotated[
+        str | None,
+        Option("--url", metavar="URL", help="Its public address, for the feed and the snippets."),
+    ] = None,
+    timestamp_root: TimestampRoots = None,
+    witness: Witnesses = None,
+    against: Against = None,
+    as_of: AsOf = None,
+    column: Columns = None,
+    date_order: DateOrder = None,
+    timezone: Timezone = None,
+    sheet: Sheet = None,
+    ledger: LedgerFile = None,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
+    """Write the whole record as a static site that anyone can read and check."""
+    read = read_options(column, date_order, timezone, sheet)
+    trust = trust_options(None, None, timestamp_root, witness, against, as_of, read)
+    done = publishing.publish(Ledger(ledger).path, folder, trust, url=url, dry_run=dry_run)
+    emit(done, as_json, _show)
+
+
+def _show(done: publishing.Published) -> None:
+    show_notices(done)
+    say(
+        f"{'Would publish' if done.dry_run else 'Published'} "
+        f"{plural(done.entries, 'entry', 'entries')} ({done.new_entries:,} new) to {done.folder}: "
+        f"{plural(done.written, 'file')} written, {done.unchanged:,} unchanged.",
+        bold=True,
+    )
+    for model, verdict in done.verdicts.items():
+        say(f"{model}: {HEADLINES[verdict]}", 2)
+    if not done.dry_run:
+        say(
+            f"Open {done.front_page}, or upload the folder to any static host. Readers check it with:"
+        )
+        say(shlex.join(["prekick", "verify", done.url or done.folder, "--key", done.key]), 2)

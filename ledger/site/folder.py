@@ -1,0 +1,165 @@
+"""Updating a folder that may also hold other people's files, so that it verifies at any moment."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterable, Iterator
+from hashlib import file_digest, sha256
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from ledger.errors import InputError, UnavailableError
+from ledger.log.files import sync_folder, write_atomically
+from ledger.record.published import CHECKPOINT, chunk_name
+
+MANIFEST = "files.json"
+_STAGING = ".prekick-staging-"
+_PARTIAL_CHUNK = re.compile(r"entries/([0-9]{6,12})-[0-9]+\.jsonl")
+
+File = tuple[str, bytes]
+"""A path inside the site, and its content."""
+
+
+class Manifest(msgspec.Struct, forbid_unknown_fields=True):
+    """What `publish` wrote. While a file is being replaced, it has two SHA-256 digests."""
+
+    written_by_prekick: dict[str, list[str]]
+
+
+class Changes(NamedTuple):
+    written: int
+    unchanged: int
+    removed: int
+
+
+def update_folder(folder: Path, files: Iterable[File], dry_run: bool = False) -> Changes:
+    """Stage the files that differ, then move them into place in the order given.
+
+    Nothing is moved if any would replace a file that is not ours. The entries are on disk
+    before the checkpoint, which must come last, and the checkpoint is when this returns.
+    """
+    try:
+        update = _Update(folder)
+        try:
+            for name, content in files:
+                if update.differs(name, content) and not dry_run:
+                    update.stage(content, durable=_is_record(name))
+            outgrown = list(update.outgrown_chunks())
+            if not dry_run:
+                update.commit(outgrown)
+        finally:
+            shutil.rmtree(update.staging, ignore_errors=True)
+    except OSError as error:
+        raise UnavailableError(
+            f"Cannot write {error.filename or folder}: {error.strerror}."
+        ) from None
+    return Changes(len(update.changed), len(update.digests) - len(update.changed), len(outgrown))
+
+
+class _Update:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.staging = folder / f"{_STAGING}{os.urandom(6).hex()}"
+        self.digests: dict[str, str] = {}
+        self.changed: list[str] = []
+        self._parents: set[Path] = set()
+        self._require_folder(folder)
+        self._checkpoint = _digest(folder / CHECKPOINT)
+        self._ours = self._read_manifest()
+
+    def differs(self, name: str, content: bytes) -> bool:
+        path = self.folder / name
+        if path.parent != self.folder and path.parent not in self._parents:
+            if path.parent.is_symlink():
+                raise _not_ours(path.parent)
+            self._require_folder(path.parent)
+            self._parents.add(path.parent)
+        self.digests[name] = sha256(content).hexdigest()
+        found = _digest(path)
+        if found == self.digests[name]:
+            return False
+        # A power cut can leave a page of ours empty. The caller has checked the old checkpoint.
+        emptied = name in self._ours and found == sha256().hexdigest()
+        if found and not (found in self._ours.get(name, ()) or emptied or name == CHECKPOINT):
+            raise _not_ours(path)
+        self._ours[name] = [*([found] if found else []), self.digests[name]]
+        self.changed.append(name)
+        return True
+
+    def stage(self, content: bytes, durable: bool) -> None:
+        self.staging.mkdir(parents=True, exist_ok=True)
+        with (self.staging / str(len(self.changed))).open("xb") as file:
+            file.write(content)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+
+    def outgrown_chunks(self) -> Iterator[str]:
+        """Yield our partial chunks that a full one now covers."""
+        for name, digests in self._ours.items():
+            partial = _PARTIAL_CHUNK.fullmatch(name)
+            covered = partial and chunk_name(int(partial[1])) in self.digests
+            if covered and _digest(self.folder / name) in digests:
+                yield name
+
+    def commit(self, outgrown: list[str]) -> None:
+        # Those of a publish that was killed. One that is still running fails for the lack of it.
+        for left in self.folder.glob(f"{_STAGING}{'[0-9a-f]' * 12}"):
+            if left != self.staging:
+                shutil.rmtree(left, ignore_errors=True)
+        if _digest(self.folder / CHECKPOINT) != self._checkpoint:
+            raise UnavailableError(f"Another publish has just changed {self.folder}. Try again.")
+        self._write_manifest()
+        for parent in self._parents:
+            parent.mkdir(exist_ok=True)
+        for number, name in enumerate(self.changed, 1):
+            if name == CHECKPOINT:
+                for parent in (*self._parents, self.folder):
+                    sync_folder(parent)
+            (self.staging / str(number)).replace(self.folder / name)
+        sync_folder(self.folder)
+        for name in outgrown:
+            (self.folder / name).unlink()
+            del self._ours[name]
+        self._ours |= {name: [digest] for name, digest in self.digests.items()}
+        self._write_manifest()
+
+    def _read_manifest(self) -> dict[str, list[str]]:
+        path = self.folder / MANIFEST
+        if _digest(path) is None:
+            return {}
+        try:
+            return msgspec.json.decode(path.read_bytes(), type=Manifest).written_by_prekick
+        except (msgspec.DecodeError, UnicodeDecodeError):
+            raise _not_ours(path) from None
+
+    def _write_manifest(self) -> None:
+        listed = msgspec.json.encode(Manifest(self._ours), order="sorted")
+        write_atomically(self.folder / MANIFEST, listed.replace(b"],", b"],\n") + b"\n")
+
+    @staticmethod
+    def _require_folder(path: Path) -> None:
+        if path.exists() and not path.is_dir():
+            raise InputError(f"{path} is a file, and the site needs a folder there.")
+
+
+def _is_record(name: str) -> bool:
+    return name == CHECKPOINT or name.startswith("entries/")
+
+
+def _digest(path: Path) -> str | None:
+    if not os.path.lexists(path):
+        return None
+    if path.is_symlink() or not path.is_file():
+        raise _not_ours(path)
+    with path.open("rb") as file:
+        return file_digest(file, "sha256").hexdigest()
+
+
+def _not_ours(path: Path) -> InputError:
+    return InputError(
+        f"{path} is in the way: prekick did not write it, or it has been edited since. "
+        "Move it away, or name another folder. Nothing was published."
+    )

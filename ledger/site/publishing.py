@@ -1,0 +1,128 @@
+"""Publishing a record as a static site."""
+
+from collections.abc import Iterator
+from itertools import chain, islice
+from os import PathLike
+from pathlib import Path
+from urllib.parse import quote
+
+from ledger.errors import InputError, UnavailableError, VerificationError
+from ledger.log.merkle import MemoryTree, leaf_hash
+from ledger.log.notes import Checkpoint
+from ledger.record.published import (
+    CHECKPOINT,
+    CHUNK,
+    FRONT_PAGE,
+    chunk_name,
+    is_url,
+    published_checkpoint,
+    site_address,
+)
+from ledger.record.replay import VerifiedLog
+from ledger.record.scorecard import score_track
+from ledger.record.scores import Verdict
+from ledger.record.snapshots import Record, open_record
+from ledger.record.trust import Trust
+from ledger.record.verification import About, about, trusted_track
+from ledger.site.folder import File, update_folder
+from ledger.site.pages import site_files
+
+
+class Published(About, kw_only=True):
+    folder: str
+    front_page: str
+    url: str | None
+    new_entries: int
+    """How many entries the folder did not hold before."""
+    written: int
+    """Files that are new or changed."""
+    unchanged: int
+    removed: int
+    """Partial chunks that a full one has replaced."""
+    verdicts: dict[str, Verdict]
+    """That of each model's forward record."""
+    dry_run: bool
+
+
+def publish(
+    record: Record,
+    folder: str | PathLike[str],
+    trust: Trust | None = None,
+    *,
+    url: str | None = None,
+    dry_run: bool = False,
+) -> Published:
+    """Verify a record and write its site. `url` is where the folder will be served.
+
+    The checkpoint is replaced last, so the folder holds a record that verifies throughout.
+    """
+    if is_url(folder):
+        raise InputError("Name a folder to write. Give the address that will serve it with --url.")
+    path, address = Path(folder).expanduser(), None if url is None else _public_address(url)
+    track = trusted_track(record, trust)
+    track.since = None  # The site shows whole records: no owner chooses where they start.
+    before = _size_already_published(path, track.log)
+    card = score_track(track)
+    last = CHECKPOINT, str(track.log.note).encode()
+    files = chain(_chunks(record, track.log), site_files(track, card, address), [last])
+    changes = update_folder(path, files, dry_run)
+    return Published(
+        **about(track),
+        folder=str(path),
+        front_page=str(path / FRONT_PAGE),
+        url=address,
+        new_entries=track.log.checkpoint.size - before,
+        **changes._asdict(),
+        verdicts={s.model: s.verdict for s in card.models if s.record == "forward"},
+        dry_run=dry_run,
+    )
+
+
+def _public_address(url: str) -> str:
+    address = site_address(url) if is_url(url) else ""
+    host = address.split("/")[2] if address else ""
+    if not host or "@" in host:
+        raise InputError(
+            "Give --url as the site's public address, without a password, "
+            "such as https://example.org/tips/."
+        )
+    return quote(address, safe=":/%[]")
+
+
+def _size_already_published(folder: Path, log: VerifiedLog) -> int:
+    """Refuse to replace any record but an earlier state of this one."""
+    try:
+        note = published_checkpoint(folder)
+        if note is None and not (folder / CHECKPOINT).exists():
+            return 0
+        if note is None:
+            raise VerificationError("it is not a checkpoint.")
+        note.check(log.key)
+    except VerificationError:
+        raise InputError(
+            f"{folder} holds another ledger, or a file named {CHECKPOINT} that this one did not "
+            "sign. Name another folder. Nothing was published."
+        ) from None
+    earlier, size = Checkpoint.parse(note.text), log.checkpoint.size
+    if earlier.size > size:
+        fault = f"a longer record: {earlier.size:,} entries, where this ledger has {size:,}"
+    elif log.checkpoint_at(earlier.size) != earlier:
+        fault = f"a fork of this ledger: its {earlier.size:,} entries are not the first of these"
+    else:
+        return earlier.size
+    raise InputError(
+        f"{folder} holds {fault}. Nothing was published. To carry on from the published record: "
+        "prekick restore FOLDER --ledger NEW.db"
+    )
+
+
+def _chunks(record: Record, log: VerifiedLog) -> Iterator[File]:
+    """Read the entries again, and make sure that they are the ones that were verified."""
+    size, tree = log.checkpoint.size, MemoryTree()
+    with open_record(record) as snapshot:
+        entries = islice(chain.from_iterable(snapshot.batches), size)
+        while bodies := list(islice(entries, CHUNK)):
+            yield chunk_name(tree.size // CHUNK, len(bodies)), b"\n".join([*bodies, b""])
+            tree.extend(list(map(leaf_hash, bodies)))
+    if tree.size != size or tree.root(size) != log.checkpoint.root:
+        raise UnavailableError("The ledger was replaced while it was being published. Try again.")

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import logging
 import ssl
 import time
 import zlib
@@ -15,8 +16,11 @@ import httpx
 from ledger.errors import UnavailableError
 
 MAX_REDIRECTS = 5
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _T = TypeVar("_T")
+
+Progress = Callable[[int, int | None], None]
+"""Told how many bytes have come, and of how many."""
 
 
 class Reply(NamedTuple):
@@ -27,8 +31,16 @@ class Reply(NamedTuple):
     body: bytes
 
 
+class RefusedError(UnavailableError):
+    """The answer breaks a rule of ours, so asking again would not help."""
+
+
 class _BadAnswerError(Exception):
     """The message is a reason that is safe to show."""
+
+
+class _DamagedAnswerError(Exception):
+    """As above, but the next answer may be sound."""
 
 
 def fetch(
@@ -38,16 +50,24 @@ def fetch(
     headers: Mapping[str, str] | None = None,
     limit: int,
     seconds: float,
+    progress: Progress | None = None,
+    exact_host: bool = False,
 ) -> Reply:
-    """GET `url`, or POST `body` to it. `seconds` covers everything, from look-up to last byte."""
+    """GET `url`, or POST `body` to it. `seconds` covers everything, from look-up to last byte.
+
+    A redirect may add or drop `www.`, unless `exact_host` is set.
+    """
     deadline = time.monotonic() + seconds
-    target = _parse(url)
+    if not is_address(url):
+        raise RefusedError("Cannot use an address that is not a valid http:// or https:// URL.")
+    target = httpx.URL(url)
     try:
         for _ in range(MAX_REDIRECTS + 1):
-            answer = _exchange(target, body, headers or {}, limit, deadline)
+            answer = _exchange(target, body, headers or {}, limit, deadline, progress)
             if isinstance(answer, Reply):
                 return answer
-            if body is not None or not _may_follow(target, answer):
+            moved = exact_host and answer.host != target.host
+            if body is not None or moved or not _may_follow(target, answer):
                 raise _BadAnswerError(
                     f"it redirects to {shown(answer)}; give that address if you trust it"
                 )
@@ -55,8 +75,12 @@ def fetch(
         raise _BadAnswerError("it redirects too many times")
     except (TimeoutError, httpx.TimeoutException):
         reason = f"no full answer within {seconds:g} s"
-    except (_BadAnswerError, httpx.ConnectError) as error:
+    except _BadAnswerError as error:
+        raise RefusedError(f"Cannot use {shown(url)}: {error}.") from None
+    except (_DamagedAnswerError, httpx.ConnectError) as error:
         reason = str(error)
+    except (httpx.RemoteProtocolError, httpx.ReadError):
+        reason = "the answer was cut short or garbled"
     # The text of these errors can quote a header or an address, and so a secret.
     except (httpx.HTTPError, httpx.InvalidURL, ValueError, OSError, ImportError) as error:
         reason = f"the request failed ({type(error).__name__})"
@@ -68,14 +92,23 @@ def shown(url: str | httpx.URL) -> str:
     return str(httpx.URL(url).copy_with(userinfo=b"", query=None, fragment=None))
 
 
-def _parse(url: str) -> httpx.URL:
+def is_address(url: str) -> bool:
     try:
         parsed = httpx.URL(url)
-        if parsed.scheme in ("http", "https") and parsed.host and 0 <= (parsed.port or 0) < 1 << 16:
-            return parsed
+        is_web = parsed.scheme in ("http", "https") and bool(parsed.host)
+        return is_web and 0 <= (parsed.port or 0) < 1 << 16
     except (httpx.InvalidURL, ValueError):
-        pass
-    raise UnavailableError("Cannot use an address that is not a valid http:// or https:// URL.")
+        return False
+
+
+def _hide_secrets(record: logging.LogRecord) -> bool:
+    """httpx logs each address whole, and a query can hold a key."""
+    if isinstance(record.args, tuple):
+        record.args = tuple(shown(it) if isinstance(it, httpx.URL) else it for it in record.args)
+    return True
+
+
+logging.getLogger("httpx").addFilter(_hide_secrets)
 
 
 def _may_follow(old: httpx.URL, new: httpx.URL) -> bool:
@@ -85,7 +118,12 @@ def _may_follow(old: httpx.URL, new: httpx.URL) -> bool:
 
 
 def _exchange(
-    url: httpx.URL, body: bytes | None, headers: Mapping[str, str], limit: int, deadline: float
+    url: httpx.URL,
+    body: bytes | None,
+    headers: Mapping[str, str],
+    limit: int,
+    deadline: float,
+    progress: Progress | None,
 ) -> Reply | httpx.URL:
     """Make one request, and return the reply or the address that it redirects to."""
     seconds = deadline - time.monotonic()
@@ -95,7 +133,7 @@ def _exchange(
     secure = url.scheme == "https"
     client = httpx.Client(
         verify=httpx.create_ssl_context() if secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
-        trust_env=url.host not in _LOOPBACK,  # A proxy cannot reach this machine's loopback.
+        trust_env=url.host not in LOOPBACK,  # A proxy cannot reach this machine's loopback.
         headers={"User-Agent": "prekick", "Accept-Encoding": "gzip"},
         timeout=seconds,
     )
@@ -105,7 +143,7 @@ def _exchange(
         with client.stream(method, url, content=body, headers=headers) as response:
             if response.next_request:
                 return response.next_request.url
-            return Reply(response.status_code, response.headers, _read(response, limit))
+            return Reply(response.status_code, response.headers, _read(response, limit, progress))
 
     with client:  # Closing the client also ends a request that was left behind.
         return _before(deadline, ask)
@@ -125,23 +163,25 @@ def _before(deadline: float, work: Callable[[], _T]) -> _T:
     return outcome.result(deadline - time.monotonic())
 
 
-def _read(response: httpx.Response, limit: int) -> bytes:
+def _read(response: httpx.Response, limit: int, progress: Progress | None) -> bytes:
     """Decompress here, because httpx would inflate a whole chunk before it could be measured."""
     encoding = response.headers.get("Content-Encoding", "").lower() or "identity"
     if encoding not in ("identity", "gzip"):
         raise _BadAnswerError("the answer is compressed in a way that was not asked for")
     too_large = _BadAnswerError(f"the answer is larger than {limit:,} bytes")
     gzip_overhead = 1024 + limit // 1000
-    raw = io.BytesIO()
+    raw, length = io.BytesIO(), response.headers.get("Content-Length", "")
     for chunk in response.iter_raw():
         raw.write(chunk)
         if raw.tell() > limit + gzip_overhead:
             raise too_large
+        if progress:
+            progress(raw.tell(), int(length) if length.isdecimal() else None)
     raw.seek(0)
     try:
         body = gzip.GzipFile(fileobj=raw).read(limit + 1) if encoding == "gzip" else raw.getvalue()
     except (gzip.BadGzipFile, EOFError, zlib.error):
-        raise _BadAnswerError("the compressed answer is damaged") from None
+        raise _DamagedAnswerError("the compressed answer is damaged") from None
     if len(body) > limit:
         raise too_large
     return body

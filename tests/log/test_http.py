@@ -72,7 +72,7 @@ def test_an_endless_answer_is_cut_off():
         (b"plain", GZIP, "damaged"),
         (gzip.compress(b"cut short", mtime=0)[:-4], GZIP, "damaged"),
         (b"other", {"Content-Encoding": "gzip, gzip"}, "not asked for"),
-        (b"cut short", {"Content-Length": 500}, "request failed"),
+        (b"cut short", {"Content-Length": 500}, "cut short"),
     ],
 )
 def test_a_damaged_answer_is_never_returned(body, headers, reason):

@@ -1,0 +1,219 @@
+"""Getting a feed: politely, with retries, and from the cache when its server is down."""
+
+import random
+import time
+import warnings
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from email.utils import parsedate_to_datetime
+from functools import partial
+from urllib.parse import urlsplit
+
+import msgspec
+from msgspec.structs import replace
+
+from ledger.errors import UnavailableError
+from ledger.log.http import RefusedError, Reply, fetch, shown
+from ledger.sources.cache import Cache, Copy
+from ledger.sources.providers import KEY_VARIABLE, Feed, FeedSettings, api_key, resolve
+from ledger.sources.replies import (
+    CUT_SHORT,
+    UNFINISHED_LINE,
+    BadReplyError,
+    MissingError,
+    read_reply,
+)
+from ledger.sources.rows import MatchFile, ReadOptions
+from ledger.sources.watching import current_watcher
+
+MAX_DOWNLOAD_BYTES = 64 * 2**20
+LONGEST_WAIT = timedelta(seconds=90)
+LONGEST_PAUSE = timedelta(days=1)
+FINISHED_SEASON_KEEPS = timedelta(weeks=1)
+_MISSING = (300, 404, 410)  # A server that corrects spelling answers 300, with near misses.
+_PASSING = (408, 425, 429)
+
+Reader = Callable[[bytes], MatchFile]
+
+
+class Downloads:
+    """Downloads under one set of settings. `on_stale` is told when an old copy stands in."""
+
+    def __init__(
+        self,
+        settings: FeedSettings | None = None,
+        *,
+        clock: Callable[[], datetime] = lambda: datetime.now(UTC),
+        sleep: Callable[[float], None] = time.sleep,
+        on_stale: Callable[[str], None] = warnings.warn,
+        dry_run: bool = False,
+    ) -> None:
+        self._settings = settings or FeedSettings()
+        self._cache = Cache(self._settings.cache, read_only=dry_run)
+        self._clock, self._sleep, self._on_stale = clock, sleep, on_stale
+        self._pauses: dict[str, datetime] = {}
+        self._silent: set[str] = set()
+
+    def load(self, source: str, options: ReadOptions, zone: str) -> MatchFile:
+        try:
+            return self._load(resolve(source, self._settings, self._clock()), options, zone)
+        finally:
+            current_watcher()("", 0, None)
+
+    def _load(self, feed: Feed, options: ReadOptions, zone: str) -> MatchFile:
+        read = partial(read_reply, feed, options=options, zone=zone)
+        copy = self._cache.get(feed.urls[0], Copy)
+        if copy and self._is_final(feed, copy):
+            return read(copy.body)
+        try:
+            return self._download(feed, copy, read)
+        except MissingError as error:
+            if feed.fallback and not copy:
+                return self._load(feed.fallback, options, zone)
+            failure = f"Cannot use {shown(feed.urls[0])}: {error}. Check the league and season."
+        except UnavailableError as error:
+            failure = str(error)
+        if copy is None:
+            raise UnavailableError(f"{feed.name} could not be downloaded. {failure}")
+        checked = f"{copy.checked.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
+        self._on_stale(f"{feed.name} may be out of date: using the copy of {checked}. {failure}")
+        return read(copy.body)
+
+    def _is_final(self, feed: Feed, copy: Copy) -> bool:
+        is_recent = timedelta() <= self._clock() - copy.checked < FINISHED_SEASON_KEEPS
+        return feed.over is not None and copy.checked > feed.over and is_recent
+
+    def _download(self, feed: Feed, copy: Copy | None, read: Reader) -> MatchFile:
+        key, server = api_key(feed), _server(feed)
+        # A server that has used up its tries on one feed gets one for each of the rest.
+        tries = 1 if server in self._silent else self._settings.tries
+        for attempt in range(tries):
+            backoff = self._settings.backoff * 2 ** (attempt - 1) if attempt else 0
+            self._wait(feed, backoff * random.uniform(1, 1.25))
+            url, answered = feed.urls[attempt % len(feed.urls)], False
+            try:
+                reply = self._ask(feed, url, copy, key)
+                answered = True
+                fresh = self._copy_from(reply, copy, key)
+                if reply.status == 200 and not _is_framed(reply):
+                    again = self._ask(feed, url, None, key)
+                    if again.body != reply.body:
+                        raise BadReplyError(CUT_SHORT)
+                file = read(fresh.body)
+            except RefusedError:
+                raise
+            except BadReplyError as error:
+                failure = f"Cannot use {shown(url)}: {error}."
+            except UnavailableError as error:
+                failure = str(error)
+            except _DeniedError as error:
+                raise UnavailableError(f"Cannot use {shown(url)}: {error}.") from None
+            else:
+                self._silent.discard(server)
+                if not any(note.reason == UNFINISHED_LINE for note in file.refused):
+                    self._cache.put(feed.urls[0], fresh)
+                return file
+        if not answered:
+            self._silent.add(server)
+        raise UnavailableError(failure)
+
+    def _ask(self, feed: Feed, url: str, copy: Copy | None, key: str) -> Reply:
+        headers = {"X-Auth-Token": key}
+        if copy:
+            headers |= {"If-None-Match": copy.etag, "If-Modified-Since": copy.modified}
+        progress = partial(current_watcher(), feed.name)
+        progress(0, None)
+        reply = fetch(
+            url,
+            headers={name: value for name, value in headers.items() if value},
+            limit=MAX_DOWNLOAD_BYTES,
+            seconds=self._settings.timeout,
+            progress=progress,
+            exact_host=bool(key),
+        )
+        now = self._clock()
+        if pause := _pause_asked(reply, now):
+            self._cache.put(_server(feed), now + pause)
+            self._pauses[_server(feed)] = now + pause
+        return reply
+
+    def _wait(self, feed: Feed, backoff: float) -> None:
+        """Wait out the back-off, or the server's own pause if that is longer."""
+        server = _server(feed)
+        until = self._pauses.get(server) or self._cache.get(server, datetime)
+        pause = until - self._clock() if until else timedelta()
+        if LONGEST_WAIT < pause <= LONGEST_PAUSE:
+            raise UnavailableError(f"{server} has asked for no requests until {until:%H:%M} UTC.")
+        seconds = max(backoff, pause.total_seconds() if pause <= LONGEST_WAIT else 0)
+        self._pauses[server] = self._clock()
+        if seconds > 0:
+            current_watcher()(f"{feed.name}: waiting {seconds:.0f} s", 0, None)
+            self._sleep(seconds)
+
+    def _copy_from(self, reply: Reply, old: Copy | None, key: str) -> Copy:
+        if reply.status == 304 and old:
+            return replace(old, checked=self._clock())
+        if reply.status != 200:
+            raise _status_error(reply, key)
+        # A file that stops at the end of a row looks whole, unless it has been seen longer.
+        if old and old.body.startswith(reply.body) and old.body[len(reply.body) :].strip():
+            raise BadReplyError(f"{CUT_SHORT}, or has lost its last rows")
+        validators = (reply.headers.get(name, "") for name in ("ETag", "Last-Modified"))
+        etag, modified = (value if value.isascii() else "" for value in validators)
+        if key and (key.encode() in reply.body or key in etag + modified):
+            raise _DeniedError("the reply repeats the key, so it is not kept or used")
+        return Copy(reply.body, self._clock(), etag, modified)
+
+
+class _DeniedError(Exception):
+    """Asking again would not help."""
+
+
+def _server(feed: Feed) -> str:
+    return urlsplit(shown(feed.urls[0])).netloc
+
+
+def _is_framed(reply: Reply) -> bool:
+    """Without a length, chunks or a checksum, a dropped connection looks like the file's end."""
+    headers = reply.headers
+    is_zipped = headers.get("Content-Encoding", "").lower() == "gzip"
+    return is_zipped or "Content-Length" in headers or "Transfer-Encoding" in headers
+
+
+def _status_error(reply: Reply, key: str) -> Exception:
+    reason = f"it answered {reply.status}"
+    if key:  # Other servers' words are left out: they may quote a key from the address.
+        with suppress(ValueError, LookupError, TypeError, RecursionError):
+            message = str(msgspec.json.decode(reply.body)["message"]).replace(key, "[key]")
+            reason += f", {message[:200]!r}"
+    if reply.status in _MISSING:
+        return MissingError(reason)
+    if reply.status in _PASSING or reply.status >= 500:
+        return BadReplyError(reason)
+    advice = f". Check {KEY_VARIABLE}, and that your plan covers this" if key else ""
+    return _DeniedError(reason + advice)
+
+
+def _pause_asked(reply: Reply, now: datetime) -> timedelta:
+    """Return how long the server wants: by Retry-After, or until football-data.org's quota."""
+    headers = reply.headers
+    left = headers.get("X-Requests-Available-Minute") or headers.get("X-RequestsAvailable")
+    seconds = [0.0]
+    if reply.status in (429, 503):
+        seconds.append(_seconds(headers, "Retry-After", now))
+    if (reply.status == 429 or left == "0") and "X-RequestCounter-Reset" in headers:
+        seconds.append(_seconds(headers, "X-RequestCounter-Reset", now) + 1)  # It rounds down.
+    return timedelta(seconds=min(max(seconds), LONGEST_PAUSE.total_seconds()))
+
+
+def _seconds(headers: Mapping[str, str], name: str, now: datetime) -> float:
+    """Read a delay, given in seconds or as a date (RFC 9110, section 10.2.3)."""
+    value = headers.get(name, "").strip()
+    if value.isascii() and value.isdigit():
+        return float(value)
+    try:
+        moment = parsedate_to_datetime(value)
+    except (ValueError, OverflowError):
+        return 0
+    return (moment.replace(tzinfo=moment.tzinfo or UTC) - now).total_seconds()

@@ -1,0 +1,187 @@
+"""What a feed's name means: its addresses, and the key that goes with them."""
+
+import os
+import re
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import Annotated
+from urllib.parse import unquote, urlsplit
+
+from msgspec import Meta, Struct
+
+from ledger.errors import InputError
+from ledger.log.http import LOOPBACK, is_address
+
+KEY_VARIABLE = "FOOTBALL_DATA_ORG_KEY"
+
+_DEFAULT_URLS = {
+    # Either host has been seen to fail while the other worked, so retries alternate.
+    "football_data_url": ("https://www.football-data.co.uk", "https://football-data.co.uk"),
+    "openfootball_url": ("https://raw.githubusercontent.com/openfootball/football.json/master",),
+    "football_data_org_url": ("https://api.football-data.org/v4",),
+}
+_DIVISIONS = "E0 E1 E2 E3 EC SC0 SC1 SC2 SC3 D1 D2 I1 I2 SP1 SP2 F1 F2 N1 B1 P1 T1 G1"
+_EXTRA_LEAGUES = "ARG AUT BRA CHN DNK FIN IRL JPN MEX NOR POL ROU RUS SWE SWZ USA"
+_FIXTURE_LISTS = {"fixtures": "fixtures.csv", "extra-fixtures": "new_league_fixtures.csv"}
+_FIRST_MONTH = 7
+_SURELY_OVER_MONTH = 9
+
+
+class FeedSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """How to download. A variable such as PREKICK_FOOTBALL_DATA_URL overrides its address."""
+
+    football_data_url: str = ""
+    openfootball_url: str = ""
+    football_data_org_url: str = ""
+    cache: str = ""
+    """The folder for copies. PREKICK_CACHE overrides it."""
+    timeout: Annotated[float, Meta(gt=0, le=3600)] = 30
+    """Seconds for one try, from look-up to last byte."""
+    tries: Annotated[int, Meta(ge=1, le=10)] = 4
+    backoff: Annotated[float, Meta(ge=0, le=60)] = 1
+    """Seconds before the second try. Each later wait is twice as long."""
+
+    def bases(self, setting: str) -> tuple[str, ...]:
+        variable = f"PREKICK_{setting.upper()}"
+        given = os.environ.get(variable) or getattr(self, setting)
+        if given and (not is_address(given) or re.search("[?#]", given)):
+            raise InputError(
+                f"{variable if os.environ.get(variable) else setting} must be an address that "
+                "starts with http:// or https:// and has no query."
+            )
+        return (given.rstrip("/"),) if given else _DEFAULT_URLS[setting]
+
+
+class Feed(Struct, frozen=True):
+    name: str
+    """For messages and the public record, so it never holds a login or a query."""
+    urls: tuple[str, ...]
+    known: bool = True
+    """It comes from a provider, so a reply that cannot be read is the reply's fault."""
+    keyed: bool = False
+    division: str = ""
+    """What a season file must hold."""
+    over: datetime | None = None
+    """When its season is surely finished."""
+    fallback: "Feed | None" = None
+    """The season before, for the weeks in which the current one has no file yet."""
+
+
+def resolve(source: str, settings: FeedSettings, now: datetime) -> Feed:
+    """Return the feed for an address, or for PROVIDER:LEAGUE or PROVIDER:LEAGUE:SEASON."""
+    provider, _, rest = source.strip().partition(":")
+    provider = provider.lower().removesuffix(".co.uk")
+    if provider in ("http", "https"):
+        return _address(source.strip(), settings)
+    league, season = [*re.split("[:/]", rest, maxsplit=1), ""][:2]
+    makers = {
+        "football-data": _football_data,
+        "openfootball": _openfootball,
+        "football-data.org": _football_data_org,
+    }
+    return makers[provider](league, season.lower(), settings, now)
+
+
+def api_key(feed: Feed) -> str:
+    """Return the key to send with a feed, or nothing if it takes none."""
+    if not feed.keyed:
+        return ""
+    key = os.environ.get(KEY_VARIABLE, "").strip()
+    if not re.fullmatch(r"[!-~]+", key):
+        problem = "does not hold a key" if key else "is not set"
+        raise InputError(
+            f"{feed.name} needs a key from football-data.org, and {KEY_VARIABLE} {problem}. "
+            "Put the key alone in that environment variable."
+        )
+    parts = urlsplit(feed.urls[0])
+    if parts.scheme != "https" and parts.hostname not in LOOPBACK:
+        raise InputError(f"The key for {feed.name} is never sent unencrypted. Use https://")
+    return key
+
+
+def _address(url: str, settings: FeedSettings) -> Feed:
+    if not is_address(url):
+        raise InputError("A source starts with http:// or https:// but is not a valid address.")
+    parts = urlsplit(url)
+    name = unquote(parts.path.rstrip("/").rpartition("/")[2]) or parts.hostname or ""
+    keyed = url.startswith(settings.bases("football_data_org_url")[0] + "/competitions/")
+    return Feed(name, (url,), known=keyed, keyed=keyed)
+
+
+def _football_data(league: str, season: str, settings: FeedSettings, now: datetime) -> Feed:
+    bases, code = settings.bases("football_data_url"), league.upper()
+    if league.lower() in _FIXTURE_LISTS:
+        code, path = league.lower(), _FIXTURE_LISTS[league.lower()]
+    elif code in _EXTRA_LEAGUES.split():
+        path = f"new/{code}.csv"
+    elif code in _DIVISIONS.split():
+
+        def of_season(year: int, fallback: Feed | None) -> Feed:
+            path = f"mmz4281/{year % 100:02}{(year + 1) % 100:02}/{code}.csv"
+            name, urls = f"football-data:{code}:{_span(year)}", _under(bases, path)
+            return Feed(name, urls, division=code, over=_over(year), fallback=fallback)
+
+        return _seasonal(of_season, season, now)
+    else:
+        raise InputError(
+            f"football-data has no feed {league!r}. Name a division ({_DIVISIONS}), "
+            f"an extra league ({_EXTRA_LEAGUES}), fixtures or extra-fixtures."
+        )
+    if season:
+        raise InputError(f"football-data:{code} is one file for all seasons. Leave the season out.")
+    return Feed(f"football-data:{code}", _under(bases, path))
+
+
+def _openfootball(league: str, season: str, settings: FeedSettings, now: datetime) -> Feed:
+    bases, code = settings.bases("openfootball_url"), league.lower().removesuffix(".json")
+    if not re.fullmatch(r"[a-z]+(?:\.[a-z0-9]+)*", code):
+        raise InputError(f"{league!r} is not a league. Write it like openfootball:en.1:2024-25.")
+    if re.fullmatch(r"[0-9]{4}", season):  # A league that runs by the calendar year.
+        return Feed(f"openfootball:{code}:{season}", _under(bases, f"{season}/{code}.json"))
+
+    def of_season(year: int, fallback: Feed | None) -> Feed:
+        urls = _under(bases, f"{_span(year)}/{code}.json")
+        return Feed(f"openfootball:{code}:{_span(year)}", urls, over=_over(year), fallback=fallback)
+
+    return _seasonal(of_season, season, now)
+
+
+def _football_data_org(league: str, season: str, settings: FeedSettings, now: datetime) -> Feed:
+    code = league.upper()
+    if not re.fullmatch(r"[A-Z0-9]{2,6}", code):
+        raise InputError(f"{league!r} is not a competition. Write it like football-data.org:PL.")
+    name, path = f"football-data.org:{code}", f"competitions/{code}/matches"
+    if season not in ("", "current"):  # Otherwise the provider knows which season is on.
+        year = int(season) if re.fullmatch(r"20[0-9]{2}", season) else _first_year(season, now)
+        name, path = f"{name}:{year}", f"{path}?season={year}"
+    return Feed(name, _under(settings.bases("football_data_org_url"), path), keyed=True)
+
+
+def _seasonal(of_season: Callable[[int, Feed | None], Feed], season: str, now: datetime) -> Feed:
+    year = _first_year(season or "current", now)
+    just_begun = season in ("", "current") and now.month in range(_FIRST_MONTH, _FIRST_MONTH + 3)
+    return of_season(year, of_season(year - 1, None) if just_begun else None)
+
+
+def _first_year(season: str, now: datetime) -> int:
+    current = now.year - (now.month < _FIRST_MONTH)
+    if season in ("current", "previous"):
+        return current - (season == "previous")
+    found = re.fullmatch(r"(?:19|20)?([0-9]{2})[-/](?:19|20)?([0-9]{2})", season) or re.fullmatch(
+        r"([0-9]{2})([0-9]{2})", season
+    )
+    if not found or (int(found[1]) + 1) % 100 != int(found[2]):
+        raise InputError(f"{season!r} is not a season. Write 2024-25, current or previous.")
+    return int(found[1]) + (1900 if int(found[1]) >= 90 else 2000)
+
+
+def _span(year: int) -> str:
+    return f"{year}-{(year + 1) % 100:02}"
+
+
+def _over(year: int) -> datetime:
+    return datetime(year + 1, _SURELY_OVER_MONTH, 1, tzinfo=UTC)
+
+
+def _under(bases: tuple[str, ...], path: str) -> tuple[str, ...]:
+    return tuple(f"{base}/{path}" for base in bases)

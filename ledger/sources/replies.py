@@ -1,0 +1,71 @@
+"""Reading a download, if it is whole. A result is permanent, so half a row must never count."""
+
+import re
+
+from ledger.errors import InputError
+from ledger.sources.documents import Document
+from ledger.sources.providers import Feed
+from ledger.sources.results import read_matches
+from ledger.sources.rows import LineNote, MatchFile, ReadOptions
+
+CUT_SHORT = "the reply was cut short"
+UNFINISHED_LINE = (
+    "The download has no line break after this row, so it may be cut short. "
+    "End the file with a line break or an empty row, or give it as a local file."
+)
+
+
+class BadReplyError(Exception):
+    """Another try may do better. The message is a reason that is safe to show."""
+
+
+class MissingError(Exception):
+    """The provider has no such file."""
+
+
+def read_reply(feed: Feed, body: bytes, options: ReadOptions, zone: str) -> MatchFile:
+    document, text = _document(feed, body)
+    if re.match(r"\s*<", text):
+        raise BadReplyError("the reply is a web page, not a file of matches")
+    is_table = bool(text) and not document.is_json
+    unfinished = is_table and not text.endswith("\n")
+    if unfinished and (feed.known or _lacks_cells(text)):
+        raise BadReplyError(CUT_SHORT)
+    try:
+        # A provider's layout is known, so the options that describe a user's file do not apply.
+        file = read_matches(document, ReadOptions() if feed.known else options, zone)
+    except InputError as error:
+        if document.is_json and sum(map(text.count, "[{")) > sum(map(text.count, "]}")):
+            raise BadReplyError(CUT_SHORT) from None
+        if feed.known:
+            raise BadReplyError(f"the reply is not a file of matches ({error})") from None
+        raise
+    if unfinished:
+        _refuse_last_row(file, text.count("\n") + 1)
+    divisions = {report.match.competition for report in file.reports}
+    if feed.division and divisions and feed.division not in divisions:
+        raise MissingError("the server sent another division's file in its place")
+    return file
+
+
+def _document(feed: Feed, body: bytes) -> tuple[Document, str]:
+    if not body.strip():
+        raise BadReplyError("the reply is empty")
+    document = Document(feed.name, body)
+    try:
+        return document, "" if document.is_workbook else document.text or " "
+    except InputError:
+        raise BadReplyError("the reply is neither text nor a workbook") from None
+
+
+def _lacks_cells(text: str) -> bool:
+    first, line_break, _ = text.partition("\n")
+    last, separator = text.rpartition("\n")[2], max(",;\t|", key=first.count)
+    return not line_break or last.count(separator) < first.count(separator)
+
+
+def _refuse_last_row(file: MatchFile, last_line: int) -> None:
+    """Its last cell may have lost its end: 1 may have been 10, and Dundee, Dundee United."""
+    later_notes = [note.line for note in (*file.refused, *file.skipped) if note.line == last_line]
+    if file.reports and not later_notes:
+        file.refused.append(LineNote(file.reports.pop().line, UNFINISHED_LINE))

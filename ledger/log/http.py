@@ -3,6 +3,7 @@
 import gzip
 import io
 import logging
+import re
 import ssl
 import time
 import zlib
@@ -102,13 +103,13 @@ def is_address(url: str) -> bool:
 
 
 def _hide_secrets(record: logging.LogRecord) -> bool:
-    """httpx logs each address whole, and a query can hold a key."""
-    if isinstance(record.args, tuple):
-        record.args = tuple(shown(it) if isinstance(it, httpx.URL) else it for it in record.args)
+    """httpx logs each address whole, and httpcore each redirect's, but they can hold a key."""
+    record.msg, record.args = re.sub(r"(?<=://)[^/\s]+@|\?\S+", "", record.getMessage()), ()
     return True
 
 
 logging.getLogger("httpx").addFilter(_hide_secrets)
+logging.getLogger("httpcore.http11").addFilter(_hide_secrets)
 
 
 def _may_follow(old: httpx.URL, new: httpx.URL) -> bool:

@@ -144,7 +144,9 @@ class Downloads:
         until = self._pauses.get(server) or self._cache.get(server, datetime)
         pause = until - self._clock() if until else timedelta()
         if LONGEST_WAIT < pause <= LONGEST_PAUSE:
-            raise UnavailableError(f"{server} has asked for no requests until {until:%H:%M} UTC.")
+            raise UnavailableError(
+                f"{server} has asked for no requests until {until:%Y-%m-%d %H:%M} UTC."
+            )
         seconds = max(backoff, pause.total_seconds() if pause <= LONGEST_WAIT else 0)
         self._pauses[server] = self._clock()
         if seconds > 0:

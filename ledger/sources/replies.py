@@ -1,5 +1,6 @@
 """Reading a download, if it is whole. A result is permanent, so half a row must never count."""
 
+import csv
 import re
 
 from ledger.errors import InputError
@@ -29,13 +30,13 @@ def read_reply(feed: Feed, body: bytes, options: ReadOptions, zone: str) -> Matc
         raise BadReplyError("the reply is a web page, not a file of matches")
     is_table = bool(text) and not document.is_json
     unfinished = is_table and not text.endswith("\n")
-    if unfinished and (feed.known or _lacks_cells(text)):
+    if (unfinished and (feed.known or _lacks_cells(text))) or (is_table and _ends_in_a_cell(text)):
         raise BadReplyError(CUT_SHORT)
     try:
         # A provider's layout is known, so the options that describe a user's file do not apply.
         file = read_matches(document, ReadOptions() if feed.known else options, zone)
     except InputError as error:
-        if document.is_json and sum(map(text.count, "[{")) > sum(map(text.count, "]}")):
+        if sum(map(text.count, "[{")) > sum(map(text.count, "]}")):
             raise BadReplyError(CUT_SHORT) from None
         if feed.known:
             raise BadReplyError(f"the reply is not a file of matches ({error})") from None
@@ -60,12 +61,27 @@ def _document(feed: Feed, body: bytes) -> tuple[Document, str]:
 
 def _lacks_cells(text: str) -> bool:
     first, line_break, _ = text.partition("\n")
-    last, separator = text.rpartition("\n")[2], max(",;\t|", key=first.count)
+    last, separator = text.rpartition("\n")[2], _separator(text)
     return not line_break or last.count(separator) < first.count(separator)
+
+
+def _ends_in_a_cell(text: str) -> bool:
+    """A quoted cell may hold a line break, which then passes for the end of a row."""
+    if text.count('"') % 2 == 0:
+        return False
+    try:
+        *_, last = csv.reader([*text.split("\n"), ""], delimiter=_separator(text))
+    except csv.Error:
+        return False  # The reader of tables will explain it.
+    return bool(last)
+
+
+def _separator(text: str) -> str:
+    return max(",;\t|", key=text.partition("\n")[0].count)
 
 
 def _refuse_last_row(file: MatchFile, last_line: int) -> None:
     """Its last cell may have lost its end: 1 may have been 10, and Dundee, Dundee United."""
-    later_notes = [note.line for note in (*file.refused, *file.skipped) if note.line == last_line]
-    if file.reports and not later_notes:
+    gave_no_match = any(note.line == last_line for note in (*file.refused, *file.skipped))
+    if file.reports and not gave_no_match:
         file.refused.append(LineNote(file.reports.pop().line, UNFINISHED_LINE))

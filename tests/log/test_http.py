@@ -192,3 +192,9 @@ def test_a_redirect_loop_ends(web):
     web["http://a.test/old"] = "/old"
     with pytest.raises(UnavailableError, match="too many times"):
         get("http://a.test/old")
+
+
+def test_a_request_with_a_key_stays_on_its_exact_host(web):
+    web["https://a.test/old"] = "https://www.a.test/new"
+    with pytest.raises(UnavailableError, match="redirects"):
+        fetch("https://a.test/old", limit=100, seconds=5, exact_host=True)

@@ -1,7 +1,7 @@
 """The kinds of entry and their one spelling. docs/format.md describes the same in words."""
 
 import re
-from datetime import datetime
+from datetime import date, datetime
 from typing import Annotated, Literal
 
 import msgspec
@@ -189,6 +189,15 @@ class Cosignature(Entry, frozen=True):
     signature: Base64
 
 
+class Span(Part, frozen=True):
+    """A trial's test matches in one season: enough to know them again under other spellings."""
+
+    competition: Text
+    first: date
+    last: date
+    clubs: tuple[Name, ...] = ()
+
+
 class Trial(Entry, frozen=True):
     """One backtest, counted before its result was shown."""
 
@@ -199,6 +208,7 @@ class Trial(Entry, frozen=True):
     test_from: datetime
     test_to: datetime
     matches: Count
+    spans: tuple[Span, ...] = ()
 
 
 class Staking(Entry, frozen=True):

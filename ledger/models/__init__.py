@@ -1,0 +1,1 @@
+"""Features, forecasters and backtests."""

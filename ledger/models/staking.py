@@ -1,0 +1,106 @@
+"""Staking rules: how a model turns forecasts into bets, declared before it makes any."""
+
+import math
+import re
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from ledger.errors import InputError
+from ledger.record import links
+from ledger.record.entries import Staking, number_text, storable
+from ledger.record.ledger import Ledger
+from ledger.record.outcomes import Written
+from ledger.record.stored import Stored
+from ledger.record.terms import MAX_STAKE
+
+_NUMBER = r"(\d{1,9}(?:\.\d{1,6})?|\.\d{1,6})(%|/\d{1,3})?"
+_EXAMPLES = '"flat 1 edge 5%", "kelly 0.25 bank 100 edge 2% max 5", "flat 1 likeliest" or "none"'
+_ENDS_STAKING = ("", "none", "off")
+_SMALLEST_STAKE = 0.01
+_ROUNDING = 1e-9
+
+
+class StakingRule(Struct, frozen=True):
+    """At most one bet a match, on the result."""
+
+    flat: float = 0
+    kelly: float = 0
+    """The fraction of the Kelly stake."""
+    bank: float = 100
+    """Kelly stakes are shares of this fixed sum, so that no stake depends on earlier results."""
+    edge: float = 0
+    """The least expected profit for each unit staked."""
+    max: float = MAX_STAKE
+    likeliest: bool = False
+    """Back the likeliest outcome at any price, rather than the best value."""
+
+    def __str__(self) -> str:
+        words = [f"flat {number_text(self.flat)}"]
+        if self.kelly:
+            words = [f"kelly {number_text(self.kelly)} bank {number_text(self.bank)}"]
+        words.append("likeliest" if self.likeliest else f"edge {number_text(100 * self.edge)}%")
+        if self.max < MAX_STAKE:
+            words.append(f"max {number_text(self.max)}")
+        return " ".join(words)
+
+    def bet(self, p: Sequence[float], odds: Sequence[float]) -> tuple[int, float] | None:
+        """Return the number of the outcome to back and the stake, if there is a bet."""
+        if any(map(math.isnan, odds)):
+            return None
+        edges = [chance * price - 1 for chance, price in zip(p, odds, strict=True)]
+        merits = list(p) if self.likeliest else edges
+        pick = merits.index(max(merits))
+        if not self.likeliest and edges[pick] < max(self.edge - _ROUNDING, _ROUNDING):
+            return None
+        kelly = round(self.kelly * self.bank * edges[pick] / (odds[pick] - 1), 2)
+        stake = min(self.flat or kelly, self.max)
+        return (pick, stake) if stake >= _SMALLEST_STAKE else None
+
+
+def parse_staking(text: str) -> StakingRule | None:
+    """Read a rule. None means that the model does not bet."""
+    rest = " ".join(re.sub("[,=]", " ", text.lower()).split())
+    if rest in _ENDS_STAKING:
+        return None
+    terms: dict[str, float] = {}
+    for word, number, unit in re.findall(rf"\b(flat|kelly|bank|edge|max) {_NUMBER}", rest):
+        rest = rest.replace(f"{word} {number}{unit}", "", 1)
+        divisor = 100 if unit == "%" else int(unit[1:] or 1)
+        if word in terms or not divisor or (unit and word not in ("kelly", "edge")):
+            rest += word
+        terms[word] = float(number) / (divisor or 1)
+    likeliest = rest.strip() == "likeliest"
+    if (rest.strip() and not likeliest) or ("flat" in terms) == ("kelly" in terms):
+        raise InputError(f"{text!r} is not a staking rule. Write it like {_EXAMPLES}.")
+    if terms.get("edge", 0) >= 1:
+        raise InputError("That edge is 100% or more. Write five percent as 5%.")
+    if terms.get("kelly", 0) > 1:
+        raise InputError("The Kelly fraction is at most 1. Write a quarter as 0.25.")
+    if any(value < _SMALLEST_STAKE for word, value in terms.items() if word != "edge"):
+        raise InputError(f"Stakes, banks and Kelly fractions must be at least {_SMALLEST_STAKE}.")
+    if "flat" in terms and "bank" in terms:
+        raise InputError("A flat stake takes no bank.")
+    if likeliest and terms.keys() & {"kelly", "edge"}:
+        raise InputError("`likeliest` bets at any price, so it takes a flat stake and no edge.")
+    return StakingRule(**terms, likeliest=likeliest)
+
+
+def declared_rule(stored: Stored, name: str) -> str:
+    """Return the rule that a model last declared, or nothing."""
+    entries = stored.linked(links.STAKING)
+    return next(
+        (e.rule for e in reversed(entries) if isinstance(e, Staking) and e.model == name), ""
+    )
+
+
+def declare_staking(ledger: Ledger, name: str, rule: str) -> Written:
+    """Say how the model `name` bets from now on. Repeating its rule changes nothing."""
+    name, text = storable(name, "model name"), str(parse_staking(rule) or "")
+    with ledger.drafting() as draft:
+        outcome = Written(dry_run=ledger.dry_run, simulated=draft.genesis.simulated)
+        if declared_rule(draft, name) == text:
+            outcome.unchanged = 1
+        else:
+            outcome.recorded, outcome.seqs = 1, [draft.add(Staking(*draft.place(), name, text))]
+    return outcome

@@ -18,9 +18,11 @@ _IS_LAY = {
     **dict.fromkeys(("back", "b", "false", "no", "n", "0", "0.0"), False),
 }
 _SINGLE = re.compile(r"(?i)singles?|straight|simple")
-_MULTIPLE = re.compile(r"(?i)acca|accumulator|parlay|double|treble|multi(ple)?|combined|\d+.?fold")
-_SIDE_PREFIX = re.compile(r"(?i)(back|lay):? +")
-_NO_BET = ("no bet", "pass", "skip")
+MULTIPLE = re.compile(
+    r"(?i)acca|accumulator|parlay|double|treble|multi(ple)?|combi(ned?|né)?|combo|\d+.?fold"
+)
+SIDE_PREFIX = re.compile(r"(?i)(back|lay):? +")
+NO_BET = ("no bet", "pass", "skip")
 
 
 class Leg(Struct, gc=False):
@@ -35,10 +37,10 @@ class Leg(Struct, gc=False):
 
 def has_bets(table: Table) -> bool:
     """Odds beside a forecast are only information. It takes a pick and a stake to make a bet."""
-    return "pick" in table and "stake" in table and _odds_field(table) is not None
+    return "pick" in table and "stake" in table and odds_field(table) is not None
 
 
-def _odds_field(table: Table) -> str | None:
+def odds_field(table: Table) -> str | None:
     present = [field for field in ODDS_FIELDS if field in table]
     named = [field for field in present if field in table.options.columns]
     return next(iter(named + present), None)
@@ -50,7 +52,7 @@ def sort_type_columns(table: Table) -> None:
         words = {cell.strip().lower() for cell in set(table.cells(place))} - {""}
         if words & {"back", "lay"} or words <= {"b", "l"}:
             field = "lay"
-        elif any(_SINGLE.fullmatch(word) or _MULTIPLE.fullmatch(word) for word in words):
+        elif any(_SINGLE.fullmatch(word) or MULTIPLE.fullmatch(word) for word in words):
             continue
         else:
             field = "pick" if header_key(table.headers[place]) == "side" else "market"
@@ -60,11 +62,11 @@ def sort_type_columns(table: Table) -> None:
 
 def read_legs(table: Table, subjects: Subjects) -> dict[int, Leg]:
     """Return what each row that means to bet says, by position."""
-    _check_no_hidden_lays(table)
+    check_no_hidden_lays(table)
     texts = table.column("pick")
-    prefixes = {text: prefix for text in set(texts) if (prefix := _SIDE_PREFIX.match(text))}
+    prefixes = {text: prefix for text in set(texts) if (prefix := SIDE_PREFIX.match(text))}
     stakes = read_stakes(table)
-    is_pass = [text.lower() in _NO_BET or s == 0 for text, s in zip(texts, stakes, strict=True)]
+    is_pass = [text.lower() in NO_BET or s == 0 for text, s in zip(texts, stakes, strict=True)]
     picks = subjects.picks(
         table,
         [
@@ -72,8 +74,8 @@ def read_legs(table: Table, subjects: Subjects) -> dict[int, Leg]:
             for text, passes in zip(texts, is_pass, strict=True)
         ],
     )
-    odds = read_odds(table, _odds_field(table) or "odds")
-    lays, commissions = table.read("lay", _is_lay), read_commissions(table)
+    odds = read_odds(table, odds_field(table) or "odds")
+    lays, commissions = table.read("lay", parse_lay), read_commissions(table)
     refs = table.read("ref", clean_name)
     legs = {}
     for row, (text, match, pick, price) in enumerate(
@@ -93,7 +95,7 @@ def read_legs(table: Table, subjects: Subjects) -> dict[int, Leg]:
     return legs
 
 
-def _check_no_hidden_lays(table: Table) -> None:
+def check_no_hidden_lays(table: Table) -> None:
     """A lay read as a back is the opposite bet, so an unknown header must not hide one."""
     if "lay" in table or "lay" in table.options.columns:
         return
@@ -105,7 +107,7 @@ def _check_no_hidden_lays(table: Table) -> None:
             )
 
 
-def _is_lay(text: str) -> bool:
+def parse_lay(text: str) -> bool:
     if text.lower() not in _IS_LAY:
         raise InputError(f"{text!r} is neither back nor lay. Write one of them.")
     return _IS_LAY[text.lower()]
@@ -117,7 +119,7 @@ def gather_bets(table: Table, subjects: Subjects, legs: Mapping[int, Leg]) -> li
         row
         for place in table.places("type")
         for row in legs
-        if _MULTIPLE.fullmatch(table.cells(place)[row].strip())
+        if MULTIPLE.fullmatch(table.cells(place)[row].strip())
     }
     bets = []
     for rows in _group(subjects, legs):

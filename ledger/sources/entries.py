@@ -25,10 +25,10 @@ def read_entries(source: Source, options: ReadOptions, zone: str, clubs: Clubs) 
     `zone` is that of times which name none, unless `options` gives another.
     """
     with collector_paused():
-        return _read_entries(read_table(source, ENTRY_VOCABULARY, options), zone, clubs)
+        return table_entries(read_table(source, ENTRY_VOCABULARY, options), zone, clubs)
 
 
-def _read_entries(table: Table, zone: str, clubs: Clubs) -> EntryRows:
+def table_entries(table: Table, zone: str, clubs: Clubs) -> EntryRows:
     claim_bare_outcomes(table)
     sort_type_columns(table)
     times = TableTimes(table, zone, ["logged"])

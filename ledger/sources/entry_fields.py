@@ -29,7 +29,7 @@ BARE_OUTCOMES = {
 """Headers that may stand over prices as well as probabilities."""
 
 
-def _probability_field(key: str) -> tuple[str, int] | None:
+def probability_field(key: str) -> tuple[str, int] | None:
     """Name the probability in a header such as p_home, "Draw %" or prob_over_2.5."""
 
     def marked(outcome: str) -> re.Match[str] | None:
@@ -45,25 +45,21 @@ def _probability_field(key: str) -> tuple[str, int] | None:
     return next(((field, weakness) for field, name in _OUTCOMES.items() if marked(name)), None)
 
 
-ENTRY_VOCABULARY = Vocabulary(
-    {
-        **MATCH_SPELLINGS,
-        "model": "model modelname tipster forecaster modele | modelversion modelid system strategy",
-        "logged": "logged loggedat posted postedat placed placedat timeplaced dateplaced "
-        "timeplacediso predictedat forecastat recordedat | createdat created generatedat generated "
-        "publishedat published runat timestamp",
-        **dict.fromkeys(_OUTCOMES, ""),
-        "probability": "probability prob p chance probabilitypct probpct "
-        "modelprob modelprobability",
-        "market": "market marketname markettype",
-        "pick": "pick selection tip betselection pronostic tipp | bet beton runner | prediction",
-        "outcome": "outcome",
-        "line": "line handicap hcp hdp spread | point",
-        **NUMBER_SPELLINGS,
-        "lay": "lay islay backlay backorlay bl",
-        "type": "type bettype side wagertype",
-        "ref": "ref reference betref acca accaid accaref parlayid slip slipid ticket ticketid "
-        "| betid",
-    },
-    _probability_field,
-)
+ENTRY_SPELLINGS = {
+    **MATCH_SPELLINGS,
+    "model": "model modelname tipster forecaster modele | modelversion modelid system strategy",
+    "logged": "logged loggedat posted postedat placed placedat timeplaced dateplaced "
+    "timeplacediso predictedat forecastat recordedat | createdat created generatedat generated "
+    "publishedat published runat timestamp",
+    **dict.fromkeys(_OUTCOMES, ""),
+    "probability": "probability prob p chance probabilitypct probpct modelprob modelprobability",
+    "market": "market marketname markettype",
+    "pick": "pick selection tip betselection pronostic tipp | bet beton runner | prediction",
+    "outcome": "outcome",
+    "line": "line handicap hcp hdp spread | point",
+    **NUMBER_SPELLINGS,
+    "lay": "lay islay backlay backorlay bl",
+    "type": "type bettype side wagertype",
+    "ref": "ref reference betref acca accaid accaref parlayid slip slipid ticket ticketid | betid",
+}
+ENTRY_VOCABULARY = Vocabulary(ENTRY_SPELLINGS, probability_field)

@@ -15,6 +15,7 @@ from ledger.sources.rows import LineNote
 
 _TOTAL_WORDS = ("total", "totals", "grand total", "subtotal", "sum", "average", "mean", "summe")
 _TOTAL = re.compile(rf"(?i)\W*(?:\w+ )?(?:{'|'.join(_TOTAL_WORDS)}|gesamt)\b")
+_A_TOTAL = "A total."
 _WORD = re.compile(r"(?i)\b(?!(?:pts|units?|bets?|roi|gbp|eur|usd)\b)[^\W\d_]{3}")
 _COMMENT = re.compile(r"\s*(?:#(?![0-9]+(?: |$)|N/A|[A-Z/0]+[!?]|#+$)|//|```)")
 _NOTHING = re.compile(r"[\s\0\x1a:=_-]*|#REF!")
@@ -30,6 +31,8 @@ class Body(Struct):
     skipped: list[LineNote]
     spilled: list[int]
     """The lines that have more cells than their header, as an unquoted separator would cause."""
+    totals: dict[int, Row] = {}
+    """The rows of totals by line, unless the headers change on the way."""
 
 
 def find_body(grid: Grid, finder: HeaderFinder) -> Body:
@@ -57,6 +60,11 @@ def find_body(grid: Grid, finder: HeaderFinder) -> Body:
         is_data[position] = False
 
     body = Body([], [], list(compress(lines, is_data)), skipped, [])
+    body.totals = {
+        lines[position]: rows[position]
+        for position, reason in reasons.items()
+        if reason == _A_TOTAL and all(rows[p] == rows[top] for p in header_positions)
+    }
     places: dict[tuple[object, int], int] = {}
     for start, end in pairwise([*header_positions, len(rows)]):
         section = list(compress(rows[start:end], is_data[start:end]))
@@ -108,7 +116,7 @@ def _why_not_data(row: Row) -> str | None:
     if len(remarks) < len(worded) and (
         not remarks or (len(remarks) == 1 and is_sparse and _TOTAL.match(row[0]))
     ):
-        return "A total."
+        return _A_TOTAL
     return None
 
 

@@ -1,7 +1,7 @@
 """Columns of numbers, where the rest of the column settles what one cell leaves open."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Annotated
 
@@ -68,18 +68,20 @@ def read_odds(table: Table, field: str) -> list[float | None]:
 
 def read_stakes(table: Table) -> list[float | None]:
     """Read the stakes, with 0 for a stake of nothing and None for a blank."""
-    numbers = {cell for field in ("stake", *ODDS_FIELDS[:2]) for cell in set(table.column(field))}
+    read = partial(parse_stake, decimal_mark=decimal_mark(table))
+    return table.read("stake", lambda cell: 0.0 if is_zero(cell) else read(cell))
+
+
+def decimal_mark(table: Table, amounts: Iterable[str] = ()) -> DecimalMark | None:
+    """Return the one decimal mark that the stakes, the odds and any other amounts show."""
+    columns = map(table.column, ("stake", *ODDS_FIELDS[:2]))
+    numbers = "\n".join(set(amounts).union(*columns))
     marks: list[DecimalMark] = [".", ","]
-    shown = [
-        mark
-        for mark in marks
-        if any(re.search(rf"\d[{mark}](?:\d\d?|\d{{4,}})(?!\d)", cell) for cell in numbers)
-    ]
-    read = partial(parse_stake, decimal_mark=shown[0] if len(shown) == 1 else None)
-    return table.read("stake", lambda cell: 0.0 if _is_zero(cell) else read(cell))
+    shown = [m for m in marks if re.search(rf"[{m}](?<=\d.)(?:\d\d?|\d{{4,}})(?!\d)", numbers)]
+    return shown[0] if len(shown) == 1 else None
 
 
-def _is_zero(cell: str) -> bool:
+def is_zero(cell: str) -> bool:
     return re.fullmatch(r"\D?0+(?:[.,]0+)? ?\D{0,5}", cell) is not None
 
 

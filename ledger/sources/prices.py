@@ -72,9 +72,8 @@ def read_prices(table: Table, days: Sequence[date | None]) -> Prices:
 
 
 def _given_book(table: Table) -> _Book:
-    faults = dict(table.faults)
-    odds = [[price or 0.0 for price in read_odds(table, field)] for field in PRICE_SPELLINGS]
-    table.faults = faults  # A bad price costs the quote, not the result.
+    with table.forgiving():  # A bad price costs the quote, not the result.
+        odds = [[price or 0.0 for price in read_odds(table, field)] for field in PRICE_SPELLINGS]
     return _Book(["1x2"] * len(table), odds)
 
 

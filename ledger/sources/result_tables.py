@@ -21,6 +21,14 @@ from ledger.sources.values import clean_name, parse_goals, parse_score
 Number = TypeVar("Number", int, float)
 Score = tuple[int, int]
 
+GOAL_SPELLINGS = {
+    "home_goals": "fthg homegoals goalshome hometeamgoals hometeamgoal hometeamgoalcount "
+    "fthomegoals homeft fthome butsdomicile heimtore toreheim goleslocal | homescore scorehome "
+    "hometeamscore hg hgoal hgoals score1 goals1",
+    "away_goals": "ftag awaygoals goalsaway awayteamgoals awayteamgoal awayteamgoalcount "
+    "ftawaygoals awayft ftaway butsexterieur gasttore toregast golesvisitante | awayscore "
+    "scoreaway awayteamscore ag agoal agoals vgoal score2 goals2",
+}
 RESULT_VOCABULARY = Vocabulary(
     {
         **MATCH_SPELLINGS,
@@ -28,12 +36,7 @@ RESULT_VOCABULARY = Vocabulary(
         "away": MATCH_SPELLINGS["away"] + " | at",
         "country": "country",
         "season": "season saison temporada",
-        "home_goals": "fthg homegoals goalshome hometeamgoals hometeamgoal hometeamgoalcount "
-        "fthomegoals homeft fthome butsdomicile heimtore toreheim goleslocal | homescore scorehome "
-        "hometeamscore hg hgoal hgoals score1 goals1",
-        "away_goals": "ftag awaygoals goalsaway awayteamgoals awayteamgoal awayteamgoalcount "
-        "ftawaygoals awayft ftaway butsexterieur gasttore toregast golesvisitante | awayscore "
-        "scoreaway awayteamscore ag agoal agoals vgoal score2 goals2",
+        **GOAL_SPELLINGS,
         "score": "ft ftscore fulltime fulltimescore scoreft | score finalscore scoreline",
         "result": "ftr res result fulltimeresult ftresult resultat ergebnis resultado",
         "status": "status matchstatus state",
@@ -48,7 +51,7 @@ RESULT_VOCABULARY = Vocabulary(
     }
 )
 
-_WINNERS = {
+WINNERS = {
     **dict.fromkeys(("h", "1", "home", "home win"), 1),
     **dict.fromkeys(("d", "x", "draw"), 0),
     **dict.fromkeys(("a", "2", "away", "away win"), -1),
@@ -154,12 +157,12 @@ def _outcome(home: str, away: str, score: str, result: str, status: str) -> _Out
         return _Outcome(min(filter(None, unplayed)))
     if "scheduled" in stated:
         return _Outcome("scheduled")
-    winner = _WINNERS.get(result.lower())
+    winner = WINNERS.get(result.lower())
     scores = [(parse_goals(home), parse_goals(away))] if home or away else []
     if score:
-        scores.append(_score(score))
+        scores.append(read_score(score))
     if result and winner is None and (not scores or re.match(r"\d+\W+\d", result)):
-        scores.append(_score(result))
+        scores.append(read_score(result))
     if not scores:
         if "played" in stated or winner is not None:
             raise InputError(
@@ -176,7 +179,7 @@ def _outcome(home: str, away: str, score: str, result: str, status: str) -> _Out
     return _Outcome("played", goals)
 
 
-def _score(text: str) -> Score:
+def read_score(text: str) -> Score:
     """Read a score, which may have the half-time score after it in brackets."""
     both = re.fullmatch(r"(.+?) ?\((?:HT )?(\d+\W+\d+)\)", text)
     if both:

@@ -1,6 +1,7 @@
 """The one reader of tables: any format in, columns of text by field name out."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import contextmanager
 from operator import itemgetter
 from os import PathLike
 from typing import TypeVar
@@ -39,6 +40,7 @@ class Table:
         self.is_records = grid.is_records
         self.headers = body.headers
         self.lines = body.lines
+        self.totals = body.totals
         self._skipped = {note.line: note for note in body.skipped}
         spilled = set(body.spilled)
         self.faults = {
@@ -96,7 +98,10 @@ class Table:
         """Return a field's cells, trimmed, with a missing value or column as the empty string."""
         if field not in self:
             return [""] * len(self)
-        cells = self.cells(self.place(field))
+        return self.trimmed(self.place(field))
+
+    def trimmed(self, place: int) -> list[str]:
+        cells = self.cells(place)
         changes = {cell: text for cell in set(cells) if (text := _trimmed(cell)) != cell}
         return list(map(changes.get, cells, cells)) if changes else cells
 
@@ -108,6 +113,23 @@ class Table:
                 if not places:
                     del self._places[other]
         self._places[field] = [place]
+
+    def unused_places(self) -> list[int]:
+        """Return the columns that no field has."""
+        used = {place for places in self._places.values() for place in places}
+        return [place for place in range(len(self.headers)) if place not in used]
+
+    def drop(self, field: str) -> None:
+        self._places.pop(field, None)
+
+    @contextmanager
+    def forgiving(self) -> Iterator[dict[int, str]]:
+        """Collect the faults of columns that a row can do without, instead of refusing it."""
+        faults, self.faults = self.faults, {}
+        try:
+            yield self.faults
+        finally:
+            self.faults = faults
 
     def places(self, field: str) -> list[int]:
         """Return every column that could be a field."""

@@ -8,7 +8,14 @@ from ledger.errors import InputError
 from ledger.sources.headers import header_zone
 from ledger.sources.rows import DateOrder
 from ledger.sources.tables import Table
-from ledger.sources.times import is_time_of_day, possible_orders, read_moment, time_zone, to_utc
+from ledger.sources.times import (
+    is_time_of_day,
+    names_zone,
+    possible_orders,
+    read_moment,
+    time_zone,
+    to_utc,
+)
 
 TIME_SPELLINGS = {
     "kickoff": "kickoff ko kickofftime kotime kickoffat kickoffdatetime commencetime matchstart "
@@ -40,18 +47,24 @@ class TableTimes:
         other_fields: Iterable[str] = (),
         usual_order: DateOrder | None = None,
         earliest: bool = False,
+        needs_kickoffs: bool = True,
     ) -> None:
         self._table = table
         self._zone = table.options.timezone or zone
         self._earliest = earliest
         time_zone(self._zone)
-        self._day_field, self._clock_field = _kickoff_fields(table)
+        has_kickoffs = needs_kickoffs or "date" in table or "kickoff" in table
+        self._day_field, self._clock_field = (
+            _kickoff_fields(table) if has_kickoffs else ("kickoff", None)
+        )
         dated = [field for field in (self._day_field, *other_fields) if field in table]
         self._order = _date_order(table, dated, usual_order)
 
     def kickoffs(self, ditto: bool = True) -> list[tuple[datetime, bool] | None]:
         """Return each row's kickoff and whether it is timed. A blank date may be a `ditto`."""
         table = self._table
+        if self._day_field not in table:
+            return [None] * len(table)
         days = _without_false_midnights(table.column(self._day_field))
         if ditto and not table.is_records and "" in days:
             days = self._filled_down(days)
@@ -67,8 +80,24 @@ class TableTimes:
         table = self._table
         if field not in table:
             return [None] * len(table)
-        cells = zip(table.column(field), self._zones(field), strict=True)
+        zones = self._zones(field)
+        if len(set(zones)) == 1:
+            return table.read(field, lambda text: self._moment(text, zones[0]))
+        cells = zip(table.column(field), zones, strict=True)
         return table.parse(cells, lambda cell: self._moment(*cell) if cell[0] else None)
+
+    def states_zone(self, field: str) -> bool:
+        """Tell whether the user or the table says which zone a field's times are in."""
+        table = self._table
+        fields = [self._day_field, self._clock_field] if field == "kickoff" else [field]
+        present = [name for name in fields if name and name in table]
+        if table.options.timezone or "timezone" in table:
+            return True
+        return any(
+            header_zone(table.header(name))
+            or all(map(names_zone, set(filter(None, table.column(name))) or {""}))
+            for name in present
+        )
 
     def _zones(self, *fields: str) -> list[str]:
         """Return each row's zone: that of a header, else the row's own, else the table's."""
@@ -79,7 +108,7 @@ class TableTimes:
         return [zone or self._zone for zone in table.column("timezone")]
 
     def _moment(self, text: str, zone: str) -> datetime:
-        return to_utc(read_moment(text, self._order), zone)[0]
+        return to_utc(read_moment(text, self._order), zone, self._earliest)[0]
 
     def _kickoff(self, day: str, clock: str, zone: str) -> tuple[datetime, bool]:
         if not day:
@@ -121,15 +150,15 @@ def _kickoff_fields(table: Table) -> tuple[str, str | None]:
     clock = "time" if "time" in table else None
     if "date" in table and "kickoff" not in table:
         return "date", clock
-    if "date" in table and not _holds_dates(table, "kickoff"):
+    if "date" in table and not holds_dates(table, "kickoff"):
         return "date", "kickoff"
-    if clock and "kickoff" not in table and _holds_dates(table, clock):
+    if clock and "kickoff" not in table and holds_dates(table, clock):
         return clock, None
     table.require("kickoff")
     return "kickoff", clock
 
 
-def _holds_dates(table: Table, field: str) -> bool:
+def holds_dates(table: Table, field: str) -> bool:
     cells = (_FIRST_DAY.sub("", cell) for cell in table.column(field)[:1000])
     votes = [not is_time_of_day(cell) for cell in cells if cell.lower() not in _UNKNOWN_TIME]
     return 2 * sum(votes) > len(votes)

@@ -23,6 +23,7 @@ _CLOCK = (
 )
 _OFFSET = r"(?:utc|gmt)? ?([+-])(0?[0-9]|1[01]|(?<=\+)1[2-4])(?::?([0-5][0-9]))?(?: utc)?"
 _NUMERIC_DATE = r"([0-9]{1,2})[./-] ?([0-9]{1,2})[./-] ?([0-9]{4}|[0-9]{2})"
+_NAMED_ZONE = r"(?i)(?:z|utc|gmt|[bce]st|ces?t|edt|:\d\d\S* ?[+-][\d:]+)\)?$|^1\d{9}"
 _HOURS_AHEAD = {"z": 0, "utc": 0, "gmt": 0, "bst": 1, "cet": 1, "cest": 2, "est": -5, "edt": -4}
 # People write these all year round, so in summer they may be an hour out.
 _WINTER_TIMES = {"cet": "Europe/Paris", "est": "America/New_York"}
@@ -96,6 +97,11 @@ def possible_orders(text: str) -> "tuple[DateOrder, ...]":
 def is_time_of_day(text: str) -> bool:
     """Tell whether the text is a time without a date, such as 15:00 or 3pm."""
     return re.match(_CLOCK, plain_text(text)) is not None
+
+
+def names_zone(text: str) -> bool:
+    """Tell whether a time says which zone it is in, as Unix time does."""
+    return re.search(_NAMED_ZONE, text) is not None
 
 
 def _read_moment(text: str, order: "DateOrder | None") -> date | datetime:

@@ -1,0 +1,135 @@
+"""What luck gives a bare summary: so many level bets at one price."""
+
+from bisect import bisect_left
+
+import numpy as np
+
+from ledger.audit.judging import HEADLINES, NO_FORWARD_RECORD, History, rule
+from ledger.audit.report import AuditReport, Noise
+from ledger.errors import InputError
+from ledger.football.odds import parse_odds
+from ledger.record.verdicts import band
+from ledger.record.wording import percent, plural
+from ledger.scoring.bets import roi_estimate
+from ledger.scoring.estimate import LEVEL, Estimate
+from ledger.scoring.figures import BetFigures
+from ledger.scoring.luck import bets_needed, expected_best, roi_sd, summary_p_value
+from ledger.sources.values import from_percent, number_or_percent
+
+MOST_BETS = 10**7
+
+
+def audit_advert(
+    bets: int,
+    roi: str | float,
+    odds: str | float,
+    *,
+    variants: int | None = None,
+    looks: int | None = None,
+) -> AuditReport:
+    """Judge a claim such as "+10% over 500 bets at evens"."""
+    rate, price, history = _fraction(roi, "--roi"), parse_odds(odds), History(variants, looks)
+    _check_bets(bets)
+    p = summary_p_value(bets, rate, price)
+    ruling = rule(p, history, NO_FORWARD_RECORD)
+    figures = BetFigures(
+        n=bets,
+        staked=float(bets),
+        profit=round(bets * rate, 8),
+        roi=_level_roi(min(rate, price - 1), bets, price),
+        p_value=p,
+        mean_odds=price,
+        bets_needed=bets_needed(rate, price).power_80 if rate > 1e-9 else None,
+    )
+    explanation = [f"ROI {band(figures.roi, '+.1%')} on {plural(bets, 'bet')}.", *ruling.sentences]
+    if variants and variants > 1:
+        explanation.append(_best_of(variants, expected_best(variants) * roi_sd(bets, price)))
+    explanation.append(
+        f"This assumes level stakes, all at odds of {price:g} and each on its own match, and takes "
+        "the advert's word. Ask for the sheet."
+    )
+    return AuditReport(
+        name="The advert",
+        verdict=ruling.verdict,
+        headline=HEADLINES[ruling.verdict],
+        explanation=explanation,
+        claimed=figures,
+        audited=figures,
+        adjusted_p_value=ruling.adjusted_p_value,
+        variants=variants,
+        looks=looks,
+        variants_survived=ruling.variants_survived,
+        questions=ruling.questions,
+    )
+
+
+def noise(
+    bets: int,
+    odds: str | float,
+    *,
+    variants: int = 1,
+    edge: str | float = 0.03,
+    per_year: int = 500,
+) -> Noise:
+    """Say what ROI luck alone gives, and how long a real edge would take to show."""
+    price, rate = parse_odds(odds), _fraction(edge, "--edge")
+    _check_bets(bets)
+    if per_year < 1:
+        raise InputError(f"--per-year must be 1 or more, not {per_year}.")
+    sd, needed = roi_sd(bets, price), bets_needed(rate, price)
+    best = expected_best(variants) * sd
+    low, high = (_wins_at(q, bets, 1 / price) * price / bets - 1 for q in (LEVEL, 1 - LEVEL))
+    years = {"two_se": needed.two_se / per_year, "power_80": needed.power_80 / per_year}
+    explanation = [
+        f"With no edge, {plural(bets, 'level bet')} at {price:g} show an ROI from {percent(low)} "
+        f"to {percent(high)} 95 times in 100. The standard deviation is {sd:.2%}.",
+        *([_best_of(variants, best)] if variants > 1 else []),
+        f"An edge of {100 * rate:g}% stands two standard errors from zero after "
+        f"{plural(needed.two_se, 'bet')}, which finds it only half the time. To find it four "
+        f"times in five takes about {needed.power_80:,}.",
+        f"At {per_year:,} bets a year, that is {years['two_se']:,.1f} and "
+        f"{years['power_80']:,.1f} years.",
+    ]
+    return Noise(
+        bets=bets,
+        odds=price,
+        variants=variants,
+        edge=rate,
+        per_year=per_year,
+        roi_sd=sd,
+        low=low,
+        high=high,
+        expected_best_roi=best,
+        bets_needed=needed,
+        years_needed=years,
+        explanation=explanation,
+    )
+
+
+def _level_roi(roi: float, bets: int, odds: float) -> Estimate:
+    return roi_estimate(roi, np.full(bets, 1 / bets), np.full(bets, odds), np.arange(bets))
+
+
+def _best_of(variants: int, roi: float) -> str:
+    return f"The best of {variants:,} such systems with no edge is expected to show {roi:+.2%}."
+
+
+def _wins_at(quantile: float, bets: int, chance: float) -> int:
+    """Return a quantile of the binomial, which at long odds is far from the normal's."""
+    from scipy.special import bdtr
+
+    return bisect_left(range(bets), quantile, key=lambda wins: float(bdtr(wins, bets, chance)))
+
+
+def _check_bets(bets: int) -> None:
+    if not 1 <= bets <= MOST_BETS:
+        raise InputError(f"--bets must be from 1 to {MOST_BETS:,}, not {bets}.")
+
+
+def _fraction(value: str | float, option: str) -> float:
+    number, is_percent = number_or_percent(value, f"a rate for {option}")
+    if not is_percent and isinstance(value, str) and abs(number) >= 1:
+        raise InputError(
+            f"{option} {value} could mean {number:g}% or {100 * number:g}%. Add the percent sign."
+        )
+    return from_percent(number) if is_percent else number

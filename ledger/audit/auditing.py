@@ -1,0 +1,129 @@
+"""`audit`: a sheet as it was received in, a report and its graded rows out."""
+
+from collections.abc import Callable, Sequence
+from datetime import date
+from os import PathLike
+from typing import TYPE_CHECKING, Any
+
+from ledger.audit.bet_audit import report_bets
+from ledger.audit.checking import Checked, check
+from ledger.audit.fields import SHEET_VOCABULARY
+from ledger.audit.judging import History
+from ledger.audit.outcomes import sort_result_columns
+from ledger.audit.report import AuditReport
+from ledger.audit.sheets import ZONE, read_sheet
+from ledger.audit.terms import has_outcome_prices, sort_term_columns
+from ledger.football.clubs import Clubs
+from ledger.football.matches import match_day
+from ledger.sources.bets import odds_field, sort_type_columns
+from ledger.sources.documents import collector_paused
+from ledger.sources.forecasts import claim_bare_outcomes
+from ledger.sources.results import read_matches
+from ledger.sources.rows import MatchFile, ReadOptions, Source
+from ledger.sources.tables import Table, read_table
+from ledger.sources.times import parse_time
+from ledger.sources.values import parse_rate
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Audit:
+    """A finished audit: `report` has the figures, and `rows()` the bets behind them."""
+
+    def __init__(self, report: AuditReport, rows: Callable[[], list[dict[str, Any]]]) -> None:
+        self.report = report
+        self._rows = rows
+
+    def rows(self) -> "pd.DataFrame":
+        """Return each bet as claimed and as audited, or each scored forecast, in time order."""
+        import pandas as pd
+
+        return pd.DataFrame(self._rows())
+
+
+def audit(
+    source: Source,
+    *,
+    results: "Source | Sequence[Source]" = (),
+    variants: int | None = None,
+    looks: int | None = None,
+    live_from: str | date | None = None,
+    commission: str | float | None = None,
+    read: ReadOptions | None = None,
+    progress: Callable[[str], None] = lambda stage: None,
+) -> Audit:
+    """Audit a sheet of bets or probabilities. `read` applies to it, and not to the `results`.
+
+    `progress` is told of each of three stages as it starts.
+    """
+    read, clubs = read or ReadOptions(), Clubs()
+    day = None if live_from is None else match_day(*parse_time(live_from, "UTC", read.date_order))
+    history = History(variants, looks, None if day is None else date.fromordinal(day))
+    rate = None if commission is None else parse_rate(commission)
+    with collector_paused():
+        progress("Reading")
+        table = read_table(source, SHEET_VOCABULARY, read)
+        files = read_results(results)
+        if not _holds_bets(table):
+            from ledger.audit.forecast_audit import ForecastAudit
+
+            forecasts = ForecastAudit(table, files, clubs)
+            return Audit(forecasts.report(history), lambda: [r._asdict() for r in forecasts.scored])
+        sheet = read_sheet(table, clubs, bool(files))
+        progress("Checking")
+        checked = check(sheet, files, clubs)
+        progress("Scoring")
+        return Audit(report_bets(sheet, checked, history, rate), lambda: _bet_rows(checked))
+
+
+def read_results(sources: "Source | Sequence[Source]") -> list[MatchFile]:
+    many = isinstance(sources, Sequence) and not isinstance(sources, str | PathLike)
+    listed: Any = sources if many else [sources]
+    return [read_matches(source, ReadOptions(), ZONE) for source in listed]
+
+
+def _holds_bets(table: Table) -> bool:
+    """Settle what vague headers mean. Prices beside probabilities make no bet without a stake."""
+    sort_type_columns(table)
+    sort_result_columns(table)
+    staked = any(field in table for field in ("stake", "profit", "return"))
+    if not staked:
+        claim_bare_outcomes(table)
+    sort_term_columns(table)
+    if staked and (odds_field(table) or has_outcome_prices(table)):
+        return True
+    if "pick" in table and odds_field(table):
+        return True
+    has_forecasts = any(field.startswith("p_") for field in table.fields)
+    return staked or not (has_forecasts or ("probability" in table and "pick" in table))
+
+
+def _bet_rows(checked: Checked) -> list[dict[str, Any]]:
+    kinds: dict[int, list[str]] = {}
+    for finding in checked.findings:
+        kinds.setdefault(finding.line, []).append(finding.kind)
+    return [
+        {
+            "line": (claim := bet.claim).line,
+            "when": claim.moment,
+            "system": claim.system,
+            "home": claim.subject.home,
+            "away": claim.subject.away,
+            "selection": claim.subject.text,
+            "pick": "accumulator" if claim.legs else str(claim.subject.pick or ""),
+            "lay": claim.lay,
+            "odds": claim.odds,
+            "stake": claim.stake,
+            "risk": claim.risk,
+            "claimed_result": claim.said,
+            "claimed_profit": bet.claimed,
+            "status": bet.status,
+            "result": bet.result,
+            "profit": profit,
+            "on_its_word": bet.word,
+            "clv": clv,
+            "findings": " ".join(kinds.get(claim.line, ())),
+        }
+        for bet, profit, clv in zip(checked.bets, checked.profit, checked.clv, strict=True)
+    ]

@@ -1,0 +1,153 @@
+"""What each row bets on, whether match and pick have their own columns or share one."""
+
+import re
+from collections.abc import Iterator
+from itertools import product
+
+from ledger.audit.claims import Subject
+from ledger.errors import InputError
+from ledger.football.clubs import Clubs, is_shipped
+from ledger.football.odds import decimal_number
+from ledger.football.picks import Pick
+from ledger.sources.bets import SIDE_PREFIX
+from ledger.sources.match_columns import holds_numbers
+from ledger.sources.subjects import read_pick
+from ledger.sources.tables import Table
+from ledger.sources.values import clean_name, parse_club, split_match
+
+BETFAIR_ID = re.compile(r" ?\| ?Betfair Bet ID (\S+)")
+_VERSUS = (re.compile(r"(?i) (v|vs|versus|at|@)\.? (?!\d+[.,/]\d)"), re.compile(r" ([-–—]) "))
+_BREAK = re.compile(r" ?[|;()\[\]] ?|[:,] | :| [/\-–—>@] ")
+# Betfair joins a selection to its market with a bare hyphen.
+_JOINED_MARKET = re.compile(r"(.*\S)-([A-Z][^-]*)")
+_FOOTBALL = re.compile(
+    r"(?i)(?!.*(?:americ|austral|aussie|gaelic)).*(?:soccer|foot|f[uú][tsß]|calcio|voetbal|⚽)|$"
+)
+_NOT_ON_THE_SCORE = re.compile(
+    r"(?i)\b(?:corners?|cards?|bookings?|shots?|(?:1st|2nd|first|second)[ -]half|half[ -]?time|"
+    r"[12]h|h[12]|team totals?|qualify|extra[ -]time|in[ -]?play|2 ?up|early payout|european h)"
+    r"(?![a-z])"
+)
+_LONGEST_NAME = 5
+_LONGEST_DESCRIPTION = 300
+
+
+def read_subjects(table: Table, clubs: Clubs) -> list[Subject]:
+    has_clubs = all(
+        f in table and not holds_numbers(table, table.place(f)) for f in ("home", "away")
+    )
+    blank = [""] * len(table)
+    descriptions = table.column("description")
+    if any("Betfair" in text for text in descriptions[:100]):
+        descriptions = [BETFAIR_ID.sub("", text) for text in descriptions]
+    cells = zip(
+        table.column("home") if has_clubs else blank,
+        table.column("away") if has_clubs else blank,
+        table.column("match"),
+        descriptions,
+        table.column("pick"),
+        table.column("market"),
+        table.column("line"),
+        _other_games(table),
+        strict=True,
+    )
+    return list(filter(None, table.parse(cells, _Reader(clubs).subject)))
+
+
+def _other_games(table: Table) -> list[str]:
+    """Return, for each row, any words elsewhere in it that put the bet off the 90-minute score."""
+    words = [""] * len(table)
+    for place in (*table.unused_places(), *table.places("sport"), *table.places("type")):
+        cells = table.cells(place)
+        if place in table.places("sport"):
+            telling = {cell for cell in set(table.trimmed(place)) if not _FOOTBALL.match(cell)}
+        elif holds_numbers(table, place):
+            continue
+        else:
+            telling = {cell.strip() for cell in set(cells) if _NOT_ON_THE_SCORE.search(cell)}
+        if telling:
+            words = [c if c.strip() in telling else w for w, c in zip(words, cells, strict=True)]
+    return words
+
+
+class _Reader:
+    def __init__(self, clubs: Clubs) -> None:
+        self._clubs = clubs
+        self._matches: dict[tuple[str, str, str], tuple[str, str] | None] = {}
+
+    def subject(self, cells: tuple[str, ...]) -> Subject:
+        home, away, match, description, pick, market, line, other_game = cells
+        if prefix := SIDE_PREFIX.match(pick):
+            pick = pick[prefix.end() :]
+        if (home, away, match) not in self._matches:
+            self._matches[home, away, match] = _plain_match(home, away, match)
+        pair, text = self._matches[home, away, match], pick or description
+        if pair and text:
+            found = None if other_game else self._pick(text, line, market, *pair)
+            if found or not _VERSUS[0].search(text):
+                return Subject(*pair, found, _joined(text, line, market, other_game))
+        whole = _joined(home, away, match, description, market, pick, line, other_game)
+        if not other_game and not _NOT_ON_THE_SCORE.search(whole):
+            for cell in dict.fromkeys((match, description, market, pick)):
+                rest = ["" if other == cell else other for other in (pick, market)]
+                if 0 < len(cell) < _LONGEST_DESCRIPTION and (
+                    subject := self._described(cell, rest[0], rest[1], line)
+                ):
+                    return subject
+        return Subject("", "", None, whole)
+
+    def _described(self, cell: str, pick: str, market: str, line: str) -> Subject | None:
+        """Take the likeliest clubs that leave a pick which is understood in full."""
+        for home, away, before, after in self._splits(" ".join(cell.split())):
+            if pick:
+                # What stands before the clubs beside a pick column is the sport or the league.
+                readings = [(pick, _joined(market, after))]
+            else:
+                text = _joined(before, after)
+                joined = _JOINED_MARKET.fullmatch(text)
+                readings = [(joined[1], _joined(market, joined[2]))] if joined else []
+                readings.append((text, market))
+            for text, label in readings:
+                if text and (found := self._pick(text, line, label, home, away)):
+                    return Subject(home, away, found, _joined(text, line, label))
+        return None
+
+    def _splits(self, text: str) -> Iterator[tuple[str, str, str, str]]:
+        """Yield home, away, and the text before and after them. Known clubs come first."""
+        versus = next(filter(None, (list(pattern.finditer(text)) for pattern in _VERSUS)), [])
+        for mark in versus[:3]:
+            left, right = text[: mark.start()], text[mark.end() :]
+            lead, trail = _BREAK.split(left)[-1].split(), _BREAK.split(right)[0].split()
+            firsts = [" ".join(lead[-n:]) for n in range(min(len(lead), _LONGEST_NAME), 0, -1)]
+            seconds = [" ".join(trail[:n]) for n in range(min(len(trail), _LONGEST_NAME), 0, -1)]
+            for first, second in product(self._likeliest(firsts), self._likeliest(seconds)):
+                before = _BREAK.sub(" ", left.removesuffix(first)).strip()
+                after = _BREAK.sub(" ", right.removeprefix(second)).strip()
+                pair = (second, first) if mark[1].lower() in ("at", "@") else (first, second)
+                yield *pair, before, after
+
+    def _likeliest(self, names: list[str]) -> list[str]:
+        """Order names, given longest first. An unknown one is as short as the pick allows."""
+        names = [name for name in names if decimal_number(name) is None]
+        known = [name for name in names if is_shipped(self._clubs.key(name))]
+        return known + [name for name in reversed(names) if name not in known]
+
+    def _pick(self, text: str, line: str, market: str, home: str, away: str) -> Pick | None:
+        try:
+            return read_pick(text, line, market, home, away, self._clubs)
+        except InputError:
+            return None
+
+
+def _plain_match(home: str, away: str, match: str) -> tuple[str, str] | None:
+    try:
+        if home and away:
+            return parse_club(home), parse_club(away)
+        pair = split_match(match)
+        return None if any(_BREAK.search(clean_name(club)) for club in pair) else pair
+    except InputError:
+        return None
+
+
+def _joined(*parts: str) -> str:
+    return " ".join(filter(None, parts))

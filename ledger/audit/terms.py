@@ -1,0 +1,186 @@
+"""Each row's odds, stake and side, however the sheet lays them out."""
+
+import re
+from collections.abc import Sequence
+from statistics import median
+
+from ledger.audit.claims import Subject
+from ledger.audit.fields import PRICE_FIELDS
+from ledger.audit.money import read_money
+from ledger.errors import InputError
+from ledger.football.markets import picks_of
+from ledger.football.odds import decimal_number, plain_text
+from ledger.sources.bets import SIDE_PREFIX, check_no_hidden_lays, odds_field, parse_lay
+from ledger.sources.entry_fields import BARE_OUTCOMES
+from ledger.sources.headers import header_key
+from ledger.sources.match_columns import holds_numbers
+from ledger.sources.number_columns import (
+    decimal_mark,
+    is_zero,
+    read_commissions,
+    read_odds,
+    read_probabilities,
+)
+from ledger.sources.tables import Table
+from ledger.sources.values import parse_stake
+
+ODDS_SLACK = 0.01
+"""Sheets cut 8/11 to 1.72 or round it to 1.73, and still pay on the fraction."""
+_EACH_WAY = re.compile(r"(?i) ?\b(?:e/?w|each[ -]way)\b")
+_NO = ("", "0", "0.0", "0.00", "0,00", "no", "n", "false", "non", "nein")
+
+Prices = Sequence[tuple[float, ...] | None]
+
+
+def sort_term_columns(table: Table) -> None:
+    """Bet may head the stakes, and Home, Draw, Away or 1, X, 2 the prices."""
+    for place in table.places("pick") if "stake" not in table else ():
+        is_bet = header_key(table.headers[place]) == "bet" and "stake" not in table.options.columns
+        if is_bet and holds_numbers(table, place) and set(table.trimmed(place)) - {"1", "2", "X"}:
+            table.assign("stake", place)
+    if "pick" not in table:
+        for place in table.unused_places():
+            if header_key(table.headers[place]) in ("prediction", "team", "runner"):
+                table.assign("pick", place)
+    if not any(field in table for field in PRICE_FIELDS):
+        bare = [
+            place
+            for keys in BARE_OUTCOMES.values()
+            for place in (*table.unused_places(), *table.places("home"), *table.places("away"))
+            if header_key(table.headers[place]) in keys and holds_numbers(table, place)
+        ]
+        for field, place in zip(PRICE_FIELDS, bare if len(bare) == 3 else (), strict=False):
+            table.assign(field, place)
+
+
+def has_outcome_prices(table: Table) -> bool:
+    return all(field in table for field in PRICE_FIELDS)
+
+
+def read_outcome_prices(table: Table) -> tuple[Prices, float]:
+    """Return each row's 1X2 odds and, if they are implied probabilities, how those are rounded."""
+    columns = [table.column(field) for field in PRICE_FIELDS]
+    rows = [
+        [decimal_number(plain_text(cell).removesuffix("%")) or 0.0 for cell in cells]
+        for cells in zip(*(column[:500] for column in columns), strict=True)
+    ]
+    total = median([sum(row) for row in rows if all(row)] or [0])
+    with table.forgiving():
+        if (0.9 < total < 1.3 or 90 < total < 130) and all(min(row) >= 0 for row in rows):
+            chances = read_probabilities(table, PRICE_FIELDS)
+            places = max(
+                len(f"{p:.6f}".rstrip("0")) - 2 for row in chances[:500] for p in row or (0,)
+            )
+            prices = [tuple(1 / p if 0 < p < 1 else 0.0 for p in row or ()) for row in chances]
+            return [row or None for row in prices], 0.5 / 10**places
+        odds = [[price or 0.0 for price in read_odds(table, field)] for field in PRICE_FIELDS]
+        return list(zip(*odds, strict=True)), 0.0
+
+
+def read_prices(table: Table, subjects: Sequence[Subject]) -> tuple[list[float], list[float]]:
+    """Return each row's odds, 0 where it has none, and how far rounding may have moved them."""
+    field = odds_field(table)
+    if field or not has_outcome_prices(table):
+        table.require(field or "odds")
+        odds = read_odds(table, field or "odds")
+        return [price or 0.0 for price in odds], [ODDS_SLACK] * len(table)
+    if "description" not in table:
+        table.require("pick")
+    prices, rounding = read_outcome_prices(table)
+    places = {pick: place for place, pick in enumerate(picks_of("1x2"))}
+    taken = [
+        row[places[subject.pick]] if row and subject.pick in places else 0.0
+        for row, subject in zip(prices, subjects, strict=True)
+    ]
+    return taken, [ODDS_SLACK + rounding * price**2 * (1 + price * rounding) for price in taken]
+
+
+def read_sheet_stakes(table: Table, notes: list[str]) -> list[float | None]:
+    """Read the stakes, doubling those each way. With no such column, find the level stake."""
+    if "stake" not in table:
+        level = _level_stake(table)
+        notes.append(f"The sheet has no stakes, so each bet counts as a stake of {level:g}.")
+        return [level] * len(table)
+    mark = decimal_mark(table)
+
+    def read(cell: str) -> float:
+        text, each_way = _EACH_WAY.subn("", re.sub(r"(?i)(?<=pt|ts) win$|/10$", "", cell))
+        return 0.0 if is_zero(text) else parse_stake(text, mark) * (1 + each_way)
+
+    return table.read("stake", read)
+
+
+def _level_stake(table: Table) -> float:
+    with table.forgiving():
+        profits = [a for place in table.places("profit")[:1] for a in read_money(table, place)]
+    losses = {-amount for amount in profits if amount and amount < 0}
+    could_be_stakes = any(
+        holds_numbers(table, place) and header_key(table.headers[place])
+        for place in table.unused_places()
+    )
+    is_level = losses <= {max(losses), max(losses) / 2} if losses else not could_be_stakes
+    if not is_level and "stake" not in table.options.columns:
+        raise table.doubt(
+            f"has no column for stake. Its headers are {table.headers[:40]!r}. Name it with "
+            "--column stake=HEADER, or use --column stake= if every bet had the same stake."
+        )
+    return max(losses) if is_level and losses else 1.0
+
+
+def read_lays(table: Table) -> list[bool]:
+    if "liability" in table and "lay" not in table and "lay" not in table.options.columns:
+        liabilities = table.column("liability")
+        if any(cell and not is_zero(cell) for cell in set(liabilities)) and not any(
+            map(SIDE_PREFIX.match, set(table.column("pick")))
+        ):
+            raise table.doubt(
+                "has liabilities but no column for lay, which tells backs from lays. Add one, "
+                "name it with --column lay=HEADER, or use --column lay= if all are backs."
+            )
+    check_no_hidden_lays(table)
+    lays = list(map(bool, table.read("lay", parse_lay)))
+    for field in ("pick", "description", "market"):
+        texts = table.column(field)
+        if laid := {text for text in set(texts) if re.search(r"(?i)\blay\b", text)}:
+            lays = [lay or text in laid for lay, text in zip(lays, texts, strict=True)]
+    return lays
+
+
+def read_rates(table: Table) -> list[float]:
+    """Read the commissions. Where profits are stated, a column of other things does no harm."""
+    try:
+        return [rate or 0.0 for rate in read_commissions(table)]
+    except InputError:
+        if "profit" not in table and "return" not in table:
+            raise
+        return [0.0] * len(table)
+
+
+def read_specials(table: Table) -> list[bool]:
+    special = [False] * len(table)
+    for field in ("special", "stake", "type", "market", "notes"):
+        for cells in map(table.trimmed, table.places(field)):
+            marks = {
+                cell
+                for cell in set(cells)
+                if (field == "special" and cell.lower() not in _NO)
+                or _EACH_WAY.search(cell)
+                or re.search(r"(?i)free ?bet|boost|\b2 ?up\b|early payout", cell)
+            }
+            if marks:
+                special = [was or cell in marks for was, cell in zip(special, cells, strict=True)]
+    return special
+
+
+def read_cashouts(table: Table) -> dict[int, float | None]:
+    """Return the rows that a column marks as cashed out, with the sum paid if it gives one."""
+    if "cashout" not in table:
+        return {}
+    with table.forgiving():
+        amounts = read_money(table, table.place("cashout"))
+    is_flag = set(amounts) <= {None, 0.0, 1.0}
+    return {
+        row: None if is_flag else amounts[row]
+        for row, cell in enumerate(table.column("cashout"))
+        if cell.lower() not in _NO and amounts[row] != 0
+    }

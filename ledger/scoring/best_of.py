@@ -1,0 +1,157 @@
+"""How well the best of many systems does by luck, when they bet on the same matches."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ledger.errors import InputError
+from ledger.scoring.arrays import Floats, Ints, number_matches, sum_by
+from ledger.scoring.bets import Bets
+from ledger.scoring.luck import sidak
+from ledger.scoring.p_value import p_value
+
+LOW, MIDDLE, HIGH = 0, 1, 2
+"""Where a bet lies in its market: home, draw, away; or over and under as the two ends."""
+DRAWS = 2000
+_SCALE = 2**16
+_BLOCK_CELLS = 512
+_MOST_NUMBERS = 2**24
+
+
+class BestOf(NamedTuple):
+    best: int
+    """The system that was judged."""
+    p_value: float
+    """Its own, as if it had been the only one."""
+    adjusted_p_value: float
+    expected_best_roi: float
+    """The mean, with no edge, of the highest ROI among all the systems."""
+    z: Floats
+    """Each system's own p-value as a normal score, so that the highest is the least like luck."""
+
+
+class _Cells(NamedTuple):
+    """The distinct ways to win: an event's random number falls in `width` from `start`."""
+
+    event: Ints
+    start: NDArray[np.uint16]
+    width: NDArray[np.uint16]
+    systems: Ints
+    payouts: NDArray[np.float32]
+    """A row for each of `systems`, and a column for each cell."""
+
+
+def best_of(
+    bets: Bets,
+    system: ArrayLike,
+    *,
+    side: ArrayLike | None = None,
+    event: ArrayLike | None = None,
+    judged: int | None = None,
+    draws: int = DRAWS,
+    seed: int = 0,
+) -> BestOf:
+    """Compare the smallest p-value among the systems with the smallest that luck gives.
+
+    `system` numbers each decided bet's system from zero, without gaps. Each `event`, by default
+    the match, is drawn once at break-even for all systems. Bets on the same `side` of it win
+    together, and those on different sides exclude each other as far as their odds allow.
+    """
+    system = np.asarray(system)
+    if system.shape != (len(bets),) or not len(bets) or not bets.decided.all() or draws < 1:
+        raise InputError("Give decided bets, the number of each one's system, and a draw or more.")
+    if system.dtype.kind not in "iu" or system.min() < 0 or not np.bincount(system).all():
+        raise InputError("Systems must be numbered from zero, without gaps.")
+    staked = sum_by(system, bets.stake)
+    share = bets.stake / staked[system]
+    scale = _Scale(bets, system, share)
+    z = scale.normal_score(sum_by(system, share * bets.returned))
+    best = int(z.argmax()) if judged is None else judged
+    own = bets.subset(system == best)
+    p = p_value(own.stake, own.odds, own.returned, own.match)
+    observed = z[best]
+    if len(np.unique(own.match)) < len(own) and 0 < p < 1:
+        from statistics import NormalDist
+
+        # Its bets on one match may be linked across events, which only the exact p-value knows.
+        observed = min(observed, -NormalDist().inv_cdf(p))
+
+    events = number_matches(bets.match if event is None else event)
+    sides = np.full(len(bets), LOW) if side is None else np.asarray(side)
+    cells = list(_cells(events, sides, bets.odds, system, share * bets.odds))
+    as_good, best_returns = 0, 0.0
+    for returns in _simulate(cells, int(events.max()) + 1, len(staked), draws, seed):
+        # A tie counts in full, though the simulation adds in single precision.
+        as_good += int((scale.normal_score(returns + 1e-6).max(axis=1) >= observed).sum())
+        best_returns += float(returns.max(axis=1).sum())
+    adjusted = (as_good + 1) / (draws + 1)
+    if not as_good:
+        adjusted = min(adjusted, sidak(p, len(staked)))
+    return BestOf(best, p, max(adjusted, p), best_returns / draws - 1, z)
+
+
+class _Scale:
+    """Turns each system's return into a normal score by its variance and skew (Wilson–Hilferty).
+
+    Observed and simulated returns pass through the same scale, so its error costs only power.
+    """
+
+    def __init__(self, bets: Bets, system: Ints, share: Floats) -> None:
+        sd, match = share * np.sqrt(bets.odds - 1), number_matches(bets.match)
+        linked = number_matches(system * (match.max() + 1) + match)
+        self._sd = np.sqrt(sum_by(system, sd * sum_by(linked, sd)[linked]))
+        third = sum_by(system, sd * sd * share * (bets.odds - 2))
+        skew = third / sum_by(system, sd * sd) ** 1.5
+        self._skew = np.where(np.abs(skew) < 1e-6, 1e-6, skew)
+
+    def normal_score(self, returns: Floats) -> Floats:
+        skew = self._skew
+        root: Floats = np.cbrt(1 + skew * (returns - 1) / self._sd / 2)
+        return 6 / skew * (root - 1) + skew / 6
+
+
+def _cells(event: Ints, side: Ints, odds: Floats, system: Ints, payout: Floats) -> Iterator[_Cells]:
+    """Yield blocks of cells, each with only the systems that use it, to keep the matrices small."""
+    width = np.clip(np.rint(_SCALE / odds), 1, _SCALE - 1).astype(np.int64)
+    low_end = np.zeros(event.max() + 1, np.int64)
+    np.maximum.at(low_end, event, width * (side == LOW))
+    start = np.where(side == HIGH, _SCALE, low_end[event] * (side == MIDDLE))
+    start = np.minimum(start, _SCALE - width)
+    cell = number_matches((event * _SCALE + start) * _SCALE + width)
+    first = np.empty(cell.max() + 1, np.int64)
+    first[cell] = np.arange(len(cell))
+    by_system = np.argsort(system[first], kind="stable")
+    first, cell = first[by_system], np.argsort(by_system)[cell]
+    block = cell // _BLOCK_CELLS
+    order = np.argsort(block, kind="stable")
+    for number, rows in enumerate(np.split(order, np.cumsum(np.bincount(block))[:-1])):
+        ours = first[number * _BLOCK_CELLS : (number + 1) * _BLOCK_CELLS]
+        used = np.bincount(system[rows]) > 0
+        place = (np.cumsum(used) - 1)[system[rows]] * len(ours) + cell[rows] % _BLOCK_CELLS
+        payouts = sum_by(place, payout[rows], int(used.sum()) * len(ours))
+        yield _Cells(
+            event[ours],
+            start[ours, None].astype(np.uint16),
+            width[ours, None].astype(np.uint16),
+            np.flatnonzero(used),
+            payouts.reshape(-1, len(ours)).astype(np.float32),
+        )
+
+
+def _simulate(
+    blocks: list[_Cells], events: int, systems: int, draws: int, seed: int
+) -> Iterator[Floats]:
+    """Yield what a unit of each system's turnover returns, with a row for each draw."""
+    random = np.random.default_rng(seed)
+    batch = max(_MOST_NUMBERS // max(events, 4 * systems), 16)
+    for done in range(0, draws, batch):
+        size = min(batch, draws - done)
+        numbers = random.integers(0, _SCALE, (events, size), np.uint16)
+        returns = np.zeros((systems, size))
+        for cells in blocks:
+            # A number below the start wraps round to beyond the width.
+            won = numbers[cells.event] - cells.start < cells.width
+            returns[cells.systems] += cells.payouts @ won.astype(np.float32)
+        yield returns.T

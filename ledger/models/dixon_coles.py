@@ -28,7 +28,7 @@ _HOME_GOALS, _AWAY_GOALS = np.indices((MOST_GOALS + 1, MOST_GOALS + 1))
 
 
 class _Layout(NamedTuple):
-    """Where each parameter sits: home and away rates by league, then blocks of one for each club."""
+    """Where each parameter sits: rates by venue and league, then blocks of one for each club."""
 
     leagues: dict[str, int]
     clubs: dict[str, int]
@@ -43,6 +43,7 @@ class _Layout(NamedTuple):
         return [
             *((venue, league) for venue in (-2, -1) for league in self.leagues),
             *((block, club) for block in range(self.blocks) for club in self.clubs),
+            *[(self.blocks, "")] * (self.blocks > 2),
         ]
 
 

@@ -41,6 +41,7 @@ class Estimator(BuiltIn):
     """Standardised features, with the training mean where one is missing, and a classifier."""
 
     min_played: ClassVar[int] = 1
+    refit_days: ClassVar[int] = 28
     features: str = "goals"
     """`goals`, `xg`, `both`, or a user's feature function as `module:name`."""
 

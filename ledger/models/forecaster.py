@@ -34,6 +34,8 @@ class BuiltIn(Struct, dict=True, forbid_unknown_fields=True):
     needs_history: ClassVar[bool] = True
     rates_clubs: ClassVar[bool] = False
     """If so, it learns from every match, and its latest fit describes only the last year."""
+    refit_days: ClassVar[int] = 1
+    """Walking forward, the days between fits unless told otherwise."""
     capacity: ClassVar[str] = ""
     """The setting that a sweep varies unless told otherwise, and its values."""
 

@@ -13,7 +13,7 @@ from ledger.errors import InputError
 from ledger.football.clubs import Clubs
 from ledger.football.competitions import competition_key
 from ledger.football.joining import MatchIndex
-from ledger.football.markets import Quote
+from ledger.football.markets import Quote, winning_outcome
 from ledger.football.matches import NOT_PLAYED, WINDOW_DAYS, Match, MatchReport
 from ledger.models.seasons import name_seasons
 from ledger.record.lookup import Results
@@ -106,8 +106,16 @@ def is_played(matches: pd.DataFrame) -> np.ndarray:
 
 def outcomes(matches: pd.DataFrame) -> Ints:
     """Return 0 for a home win, 1 for a draw and 2 for an away win."""
-    lead = matches["home_goals"].to_numpy() - matches["away_goals"].to_numpy()
-    return np.asarray(1 - np.sign(lead), np.int64)
+    return winners(matches, "1x2")
+
+
+def winners(matches: pd.DataFrame, market: str) -> Ints:
+    """Return the number of the outcome that happened in each played match."""
+    home, away = (matches[f"{side}_goals"].to_numpy(np.int64) for side in ("home", "away"))
+    base = away.max(initial=0) + 1
+    scores, rows = np.unique(home * base + away, return_inverse=True)
+    won = [winning_outcome(market, *map(int, divmod(score, base))) for score in scores]
+    return np.array(won, np.int64)[rows]
 
 
 def table_hash(matches: pd.DataFrame) -> str:

@@ -100,9 +100,8 @@ class Variant:
         with plugins.users_code(self.name):
             answer = self._forecaster.predict(fixtures.copy(deep=False))
         # An answer that carries the fixtures' own labels may have them in any order.
-        if isinstance(answer, pd.DataFrame) and not isinstance(answer.index, pd.RangeIndex):
-            if answer.index.sort_values().equals(fixtures.index.sort_values()):
-                answer = answer.loc[fixtures.index]
+        if isinstance(answer, pd.DataFrame) and sorted(answer.index) == list(fixtures.index):
+            answer = answer.loc[fixtures.index]
         return read_chances(answer, len(fixtures), self.name)
 
 

@@ -53,7 +53,7 @@ class TrialSummary(Struct):
     entries: list[TrialRow]
 
 
-def trials(ledger: "Ledger") -> TrialSummary:
+def list_trials(ledger: "Ledger") -> TrialSummary:
     """Verify a ledger, and count its backtests."""
     from ledger.record.trust import Trust
     from ledger.record.verification import trusted_track

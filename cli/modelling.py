@@ -1,0 +1,241 @@
+"""Commands for features, forecasters and backtests."""
+
+import os
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+from typer import Argument, Option
+
+from ledger.errors import InputError
+from ledger.record.ledger import Ledger
+
+from . import model_reports as reports
+from .options import (
+    Columns,
+    DateOrder,
+    DryRun,
+    Json,
+    LedgerFile,
+    Sheet,
+    Sources,
+    Timezone,
+    read_options,
+)
+from .output import emit, say, warn
+from .progress import showing_progress
+from .settling import _warn_of_refused
+from .writes import PARTLY_DONE, finish
+
+LEAKS = 1
+
+Model = Annotated[
+    str,
+    Argument(
+        metavar="MODEL",
+        help="home, base-rates, table, form-table, memoriser, favourite, market, logistic, forest, "
+        "boosting, dixon-coles, or your own as module:name.",
+    ),
+]
+Settings = Annotated[
+    list[str] | None, Option("--set", metavar="NAME=VALUE", help="A setting of the model.")
+]
+
+
+def features(
+    sources: Sources,
+    feature: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="Show this one. [default: form, position, rest, crowds]"),
+    ] = None,
+    target: Annotated[
+        Literal["home-win", "1x2", "goals"] | None, Option(help="Show one target, not all three.")
+    ] = None,
+    check: Annotated[
+        str | None,
+        Option(metavar="MODULE:NAME", help="Use your own feature function. Exits 1 if it leaks."),
+    ] = None,
+    check_days: Annotated[
+        int, Option(metavar="N", min=1, help="How many days the leak check tries.")
+    ] = 12,
+    min_played: Annotated[
+        int, Option(metavar="N", min=0, help="Use matches once both sides have played N.")
+    ] = 5,
+    column: Columns = None,
+    date_order: DateOrder = None,
+    timezone: Timezone = None,
+    sheet: Sheet = None,
+    ledger: LedgerFile = None,
+    as_json: Json = False,
+) -> None:
+    """Show outcome rates by band of each feature, and check the features for leaks."""
+    from ledger.models.bands import feature_report
+
+    with showing_progress():
+        report = feature_report(
+            sources,
+            features=feature or (),
+            function=check,
+            min_played=min_played,
+            days=check_days,
+            ledger=_ledger_if_any(ledger),
+            read=read_options(column, date_order, timezone, sheet),
+        )
+    code = _warn_of_refused(report.sources)
+    emit(report, as_json, lambda report: reports.show_features(report, target))
+    raise typer.Exit(code if report.leak_check.ok else LEAKS)
+
+
+def backtest(
+    model: Model,
+    sources: Sources,
+    test_from: Annotated[str, Option(metavar="DATE", help="The first day of the test matches.")],
+    test_to: Annotated[str | None, Option(metavar="DATE", help="Their last day.")] = None,
+    train_from: Annotated[
+        str | None, Option(metavar="DATE", help="Learn from nothing before this day.")
+    ] = None,
+    competition: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Test only on this; learn from all.")
+    ] = None,
+    walk_forward: Annotated[
+        bool, Option("--walk-forward", help="Refit as the test goes on, rather than once.")
+    ] = False,
+    refit_days: Annotated[
+        int | None,
+        Option(metavar="N", help="Walk forward, refitting every N days. [default: the model's]"),
+    ] = None,
+    min_played: Annotated[
+        int | None,
+        Option(metavar="N", help="Use matches once both sides have played N. [default: 0 or 1]"),
+    ] = None,
+    settings: Settings = None,
+    sweep: Annotated[
+        str | None,
+        Option(metavar="NAME=A,B,C", help="Try these values of one setting, or `default`."),
+    ] = None,
+    column: Columns = None,
+    date_order: DateOrder = None,
+    timezone: Timezone = None,
+    sheet: Sheet = None,
+    ledger: LedgerFile = None,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
+    """Test a forecaster on past matches. The ledger counts each try before showing its result."""
+    from ledger.models import backtesting
+    from ledger.models.backtest_report import NotCountedError
+
+    book = _ledger_if_any(ledger)
+    try:
+        with showing_progress():
+            result = backtesting.backtest(
+                model,
+                sources,
+                test_from=test_from,
+                test_to=test_to,
+                train_from=train_from,
+                competitions=competition or (),
+                walk_forward=walk_forward,
+                refit_days=refit_days,
+                min_played=min_played,
+                settings=_settings(settings),
+                sweep=sweep,
+                ledger=book and Ledger(book.path, dry_run=dry_run),
+                read=read_options(column, date_order, timezone, sheet),
+                progress=_tracked,
+            )
+    except NotCountedError as dry:
+        message = str(dry)
+        finish(dry.plan, as_json, lambda _: say(message))
+    else:
+        result.dry_run = dry_run
+        if as_json and result.looks is None:
+            warn(result.explanation[-1])
+        finish(result, as_json, reports.show_backtest, _warn_of_refused(result.sources))
+
+
+def trials(ledger: LedgerFile = None, as_json: Json = False) -> None:
+    """Say how many variants were tried, and how often their test matches were looked at."""
+    from ledger.models.trials import list_trials
+
+    emit(list_trials(Ledger(ledger)), as_json, reports.show_trials)
+
+
+def predict(
+    model: Model,
+    sources: Annotated[
+        list[str] | None,
+        Argument(metavar="[SOURCE]...", help="Results and fixtures. [default: the ledger's own]"),
+    ] = None,
+    name: Annotated[
+        str | None, Option("--name", metavar="NAME", help="Record under this. [default: MODEL]")
+    ] = None,
+    settings: Settings = None,
+    days: Annotated[float, Option(metavar="N", help="How many days ahead to forecast.")] = 7,
+    competition: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Forecast only this; learn from all.")
+    ] = None,
+    staking: Annotated[
+        str | None,
+        Option(
+            metavar="RULE", help='First declare how it bets, such as "flat 1 edge 5%", or none.'
+        ),
+    ] = None,
+    seal: Annotated[bool, Option("--seal", help="Hide the picks until kickoff.")] = False,
+    column: Columns = None,
+    date_order: DateOrder = None,
+    timezone: Timezone = None,
+    sheet: Sheet = None,
+    ledger: LedgerFile = None,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
+    """Record forecasts for coming fixtures, and bets if the model has declared a staking rule."""
+    from ledger.models import predicting
+
+    with showing_progress():
+        outcome = predicting.predict(
+            Ledger(ledger, dry_run=dry_run),
+            model,
+            sources or (),
+            name=name,
+            settings=_settings(settings),
+            days=days,
+            seal=seal,
+            read=read_options(column, date_order, timezone, sheet),
+            staking=staking,
+            competitions=competition or (),
+        )
+    code = _warn_of_refused(outcome.sources)
+    for note in outcome.refused:
+        warn(f"{outcome.predictions[note.line - 1].match}: {note.reason}")
+    finish(outcome, as_json, reports.show_predicted, PARTLY_DONE if outcome.refused else code)
+
+
+def _tracked(steps: range) -> Iterable[int]:
+    if len(steps) == 1 or not sys.stderr.isatty():
+        return steps
+    from rich.console import Console
+    from rich.progress import track
+
+    return track(steps, "Fitting", console=Console(stderr=True), transient=True)
+
+
+def _ledger_if_any(path: Path | None) -> Ledger | None:
+    """A ledger that was named must exist, so that a mistyped path cannot skip the count."""
+    ledger = Ledger(path)
+    return ledger if path or os.environ.get("PREKICK_LEDGER") or ledger.path.exists() else None
+
+
+def _settings(texts: list[str] | None) -> dict[str, object]:
+    from ledger.models.registry import read_setting
+
+    settings = {}
+    for text in texts or ():
+        name, equals, value = text.partition("=")
+        if not equals:
+            raise InputError(f"--set takes NAME=VALUE, such as decay=0.002, not {text!r}.")
+        settings[name.strip()] = read_setting(value.strip())
+    return settings

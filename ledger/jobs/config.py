@@ -1,0 +1,204 @@
+"""prekick.toml: what the weekly job reads, writes and publishes."""
+
+import re
+import tomllib
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any, get_args
+
+import msgspec
+from msgspec import Meta, Struct
+from msgspec.structs import fields, replace
+
+from ledger.errors import InputError
+from ledger.models.registry import Variant
+from ledger.models.staking import parse_staking
+from ledger.record.draft import system_clock
+from ledger.record.published import is_url
+from ledger.record.trust import read_roots, split_witness
+from ledger.sources.documents import open_document
+from ledger.sources.fetching import is_remote
+from ledger.sources.providers import FeedSettings, resolve
+from ledger.sources.rows import DateOrder, ReadOptions
+from ledger.sources.times import time_zone
+
+Text = Annotated[str, Meta(min_length=1)]
+
+
+class _Table(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    pass
+
+
+class Prediction(_Table, frozen=True, kw_only=True):
+    model: Text
+    name: Text | None = None
+    settings: dict[str, Any] = {}
+    staking: str | None = None
+    days: Annotated[int, Meta(ge=1, le=366)] = 7
+    seal: bool = False
+
+    @property
+    def is_own_code(self) -> bool:
+        return ":" in f"{self.model} {self.settings.get('features')}"
+
+
+class OwnFile(_Table, frozen=True, kw_only=True):
+    file: Text
+    model: Text | None = None
+    seal: bool = False
+    columns: dict[str, str] = {}
+    date_order: DateOrder | None = None
+    timezone: str | None = None
+    sheet: str | None = None
+
+    @property
+    def read(self) -> ReadOptions:
+        return ReadOptions(**{name: getattr(self, name) for name in ReadOptions.__struct_fields__})
+
+
+class Site(_Table, frozen=True, kw_only=True):
+    folder: Text = "site"
+    url: Text | None = None
+    timestamp_roots: list[Text] = []
+    witnesses: list[Text] = []
+
+    @property
+    def witness_keys(self) -> list[str]:
+        """Without their addresses, so that publishing never waits on a witness."""
+        return [str(split_witness(witness)[0]) for witness in self.witnesses]
+
+
+class Config(_Table, frozen=True, kw_only=True):
+    ledger: Text = "ledger.db"
+    results: list[Text] = []
+    history: list[Text] = []
+    fixtures: list[Text] = []
+    competitions: list[Text] = []
+    save: list[Text] | None = None
+    """Shell commands. An empty list says that the site's folder outlives the run as it is."""
+    predict: list[Prediction] = []
+    record: list[OwnFile] = []
+    publish: Site | None = None
+    feeds: FeedSettings = FeedSettings()
+
+
+def read_config(path: Path) -> Config:
+    """Read and check the file. Every path in the result is absolute."""
+    if not path.is_file():
+        raise InputError(f"There is no {path}. Write one (see docs/weekly.md), or give --config.")
+    try:
+        table = tomllib.loads(open_document(path).text)
+        _refuse_unknown(table, Config, "")
+        config = msgspec.convert(table, Config)
+        _require_sense(config)
+        config = _rooted(config, path.absolute().parent)
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path} is not valid TOML: {error}.") from None
+    except msgspec.ValidationError as error:
+        raise InputError(f"{path}: {_in_words(str(error))}") from None
+    try:
+        _require_known_names(config)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    return config
+
+
+def _refuse_unknown(table: dict[str, Any], kind: type[Struct], within: str) -> None:
+    known = {field.name: field.type for field in fields(kind)}
+    for name, value in table.items():
+        if name not in known:
+            raise msgspec.ValidationError(_unknown(name, list(known), within))
+        for inner in (known[name], *get_args(known[name])):
+            if isinstance(inner, type) and issubclass(inner, Struct):
+                for item in value if isinstance(value, list) else [value]:
+                    if isinstance(item, dict):
+                        _refuse_unknown(item, inner, name)
+
+
+def _unknown(name: str, known: list[str], within: str) -> str:
+    if re.search(r"(?i)key|token", name):
+        advice = "Keys go in the environment: PREKICK_KEY and FOOTBALL_DATA_ORG_KEY"
+    elif within and name in Config.__struct_fields__:
+        advice = "Move it above the first [heading]"
+    elif close := get_close_matches(name.lower(), known, n=1):
+        advice = f"The nearest is {close[0]!r}"
+    else:
+        advice = f"The settings are {', '.join(known)}"
+    return f"there is no setting {name!r}{f' under [{within}]' if within else ''}. {advice}"
+
+
+def _in_words(message: str) -> str:
+    """Put msgspec's message, which speaks of JSON, into the terms of the file."""
+    fault, _, place = message.replace("`", "").replace(" | null", "").partition(" - at $.")
+    if place in ("predict", "record"):
+        return f"write the heading of each {place} with two brackets: [[{place}]]"
+    if fault == "Expected array, got str":
+        return f'{place} takes a list, even of one: {place.rpartition(".")[2]} = ["..."]'
+    place = re.sub(r"\[(\d+)]", lambda index: f" number {int(index[1]) + 1}", place)
+    fault = fault.replace("Object missing required field", "It needs").replace("object", "table")
+    return f"{place.replace('.', ', ')}: {fault}." if place else f"{fault}."
+
+
+def _require_sense(config: Config) -> None:
+    names = [prediction.name or prediction.model for prediction in config.predict]
+    sources = [*config.results, *config.history, *config.fixtures]
+    strays = [s for s in sources if re.match(r"[\w.-]{2,}:", s) and not is_remote(s)]
+    if not (sources or config.record or config.predict or config.publish):
+        fault = "it gives nothing to do. Add results, [[predict]], [[record]] or [publish]"
+    elif strays:
+        fault = (
+            f"{strays[0].partition(':')[0]!r} names no provider. Use football-data, openfootball "
+            "or football-data.org, or start a file's path with ./"
+        )
+    elif len(set(names)) < len(names):
+        fault = "two [[predict]] have one name, so each would revise the other. Give each a name"
+    elif config.predict and not sources:
+        fault = "[[predict]] needs sources. Add results and fixtures above the first [heading]"
+    elif any(is_remote(own.file) for own in config.record):
+        fault = "[[record]] takes a file on this machine, not an address"
+    elif config.publish and is_url(config.publish.folder):
+        fault = "publish, folder is on this machine. Give the public address as url"
+    elif config.publish and config.publish.url and not is_url(config.publish.url):
+        fault = "publish, url must start with http:// or https://"
+    elif config.save == [] and not config.publish:
+        fault = "save = [] relies on the site's folder, so it needs [publish]"
+    else:
+        return
+    raise msgspec.ValidationError(fault)
+
+
+def _require_known_names(config: Config) -> None:
+    """Find a typo now, rather than halfway through the run or in the first week with a match."""
+    for source in filter(is_remote, (*config.results, *config.history, *config.fixtures)):
+        resolve(source, config.feeds, system_clock())
+    for prediction in config.predict:
+        parse_staking(prediction.staking or "")
+        if not prediction.is_own_code:  # A fault in that must not stop the settling.
+            Variant(prediction.model, prediction.settings)
+    for own in config.record:
+        time_zone(own.timezone or "UTC")
+    if config.publish:
+        read_roots(config.publish.timestamp_roots)
+        for witness in config.publish.witnesses:
+            split_witness(witness)
+
+
+def _rooted(config: Config, folder: Path) -> Config:
+    def at(path: str) -> str:
+        return path if is_remote(path) else str(folder / Path(path).expanduser())
+
+    def all_at(paths: list[str]) -> list[str]:
+        return list(dict.fromkeys(map(at, paths)))
+
+    site, feeds = config.publish, config.feeds
+    return replace(
+        config,
+        ledger=at(config.ledger),
+        results=all_at(config.results),
+        history=all_at(config.history),
+        fixtures=all_at(config.fixtures),
+        record=[replace(own, file=at(own.file)) for own in config.record],
+        publish=site
+        and replace(site, folder=at(site.folder), timestamp_roots=all_at(site.timestamp_roots)),
+        feeds=replace(feeds, cache=feeds.cache and at(feeds.cache)),
+    )

@@ -1,0 +1,47 @@
+"""Running the user's own commands that put the record somewhere safe, such as a git push."""
+
+import os
+import re
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryFile
+
+from ledger.errors import UnavailableError
+from ledger.sources.providers import KEY_VARIABLE
+
+SAVE_SECONDS = 600.0
+_SECRETS = ("PREKICK_KEY", KEY_VARIABLE)
+_LETTERS_SHOWN = 600
+
+
+def save(commands: Sequence[str], folder: Path) -> None:
+    """Run each command in the shell, and stop at the first that fails. None sees our keys."""
+    environment = {name: value for name, value in os.environ.items() if name not in _SECRETS}
+    for command in commands:
+        # With a pipe, a helper that the command leaves running would keep this waiting.
+        with TemporaryFile() as output:
+            try:
+                code = subprocess.call(
+                    command,
+                    shell=True,
+                    cwd=folder,
+                    env=environment,
+                    stdin=subprocess.DEVNULL,
+                    stdout=output,
+                    stderr=output,
+                    timeout=SAVE_SECONDS,
+                )
+                failure = f"exited with {code}" if code else ""
+            except subprocess.TimeoutExpired:
+                failure = f"did not end within {SAVE_SECONDS:g} s"
+            if failure:
+                output.seek(0)
+                said = _without_logins(" ".join(output.read().decode(errors="replace").split()))
+                raise UnavailableError(
+                    f"`{_without_logins(command)}` {failure}. {said[-_LETTERS_SHOWN:]}".strip()
+                )
+
+
+def _without_logins(text: str) -> str:
+    return re.sub(r"(?<=://)[^/\s]+@", "", text)

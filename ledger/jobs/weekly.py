@@ -1,0 +1,150 @@
+"""The weekly job: fetch, settle, reveal, predict, record, anchor and publish.
+
+A witness remembers the last checkpoint that it saw, and refuses for good any record that does not
+extend it. So it is shown only entries that the next run is sure to have.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from os import PathLike
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from ledger.errors import InputError, UnavailableError
+from ledger.jobs import continuity
+from ledger.jobs.config import Config, Site, read_config
+from ledger.jobs.report import RunReport
+from ledger.jobs.saving import save
+from ledger.jobs.writing import write_the_week
+from ledger.record.anchoring import is_offline
+from ledger.record.draft import Clock, reading
+from ledger.record.ledger import Ledger
+from ledger.record.trust import Trust
+from ledger.site.publishing import publish
+
+__all__ = ["RunReport", "run"]
+
+_NOT_SAVED = (
+    "No outside evidence was asked for, since the ledger is not saved and a witness that saw it "
+    "could lock out the next run. Mend that and run again before kickoff, or, if this machine "
+    "keeps its ledger, run: prekick anchor"
+)
+_NO_WAY_TO_SAVE = (
+    "This machine started without the ledger, so it may lose it. Set save to the commands that "
+    "upload the site's folder, or to [] if that folder is kept."
+)
+
+
+def run(
+    config: str | PathLike[str] = "prekick.toml",
+    *,
+    clock: Clock | None = None,
+    dry_run: bool = False,
+) -> RunReport:
+    """Do what the file says. A step that fails is listed in `problems`, and the rest go on.
+
+    Raises, having written nothing, if the file is wrong or a write could fork the record.
+    """
+    path = Path(config).expanduser()
+    settings, folder = read_config(path), path.absolute().parent
+    report = RunReport(ledger=settings.ledger, dry_run=dry_run)
+    with (
+        nullcontext() if dry_run else continuity.taking_turns(Path(settings.ledger)),
+        _carrying_on(settings, report) as file,
+    ):
+        ledger = Ledger(file, clock=clock, dry_run=dry_run, defer_anchoring=True)
+        with ledger.drafting() as draft:  # Finds a missing key or an old copy before any work.
+            before, report.simulated = draft.size, draft.genesis.simulated
+        write_the_week(ledger, settings, folder, report)
+        _Delivery(ledger, settings, folder, report).deliver()
+        report.entries = _size(ledger)
+        report.new_entries, report.overdue = report.entries - before, ledger.status().overdue
+    report.ok = not report.problems
+    return report
+
+
+@contextmanager
+def _carrying_on(config: Config, report: RunReport) -> Iterator[Path]:
+    """Yield a ledger file that extends whatever has been published."""
+    path = Path(config.ledger)
+    heads, doubt = continuity.published_heads(config.publish)
+    report.note("check", *filter(None, [doubt]))
+    if path.exists():
+        continuity.require_extension(path, heads)
+        yield path
+    elif heads:
+        with TemporaryDirectory() if report.dry_run else nullcontext(path.parent) as folder:
+            path = Path(folder, path.name)
+            report.restored_from, doubts = continuity.restore(path, heads)
+            report.note("check", *doubts)
+            yield path
+    elif doubt:
+        raise UnavailableError(f"There is no ledger at {path}, and none could be restored. {doubt}")
+    else:
+        raise InputError(
+            f"There is no ledger at {path}, and no published record to restore it from. "
+            "To start one, run this once, on a machine that keeps the key: prekick init NAME"
+        )
+
+
+class _Delivery:
+    """Anchors, publishes and saves, in the order that a crash between any two cannot spoil."""
+
+    def __init__(self, ledger: Ledger, config: Config, folder: Path, report: RunReport) -> None:
+        self._ledger, self._config, self._folder, self._report = ledger, config, folder, report
+
+    def deliver(self) -> None:
+        config, report = self._config, self._report
+        with reading(self._ledger.path) as stored:
+            anchors = stored.anchors
+        may_be_lost = config.save is not None or report.restored_from is not None
+        if report.dry_run or anchors is None or is_offline(anchors):
+            self._store()
+        elif not (anchors.witnesses and may_be_lost):
+            self._anchor()  # An authority keeps no memory of a ledger, so it need not wait.
+            self._store()
+        elif config.save is None:
+            self._store()
+            report.note("anchor", f"{_NO_WAY_TO_SAVE} {_NOT_SAVED}")
+        elif not self._store():
+            report.note("anchor", _NOT_SAVED)
+        elif self._anchor():
+            self._store()
+
+    def _anchor(self) -> bool:
+        """Return whether any evidence was added."""
+        with self._report.attempting("anchor"):
+            outcome = self._report.anchoring = self._ledger.anchor()
+            self._report.note("anchor", *outcome.anchor_failures)
+            return bool(outcome.proofs)
+        return False
+
+    def _store(self) -> bool:
+        """Publish and save. Return whether both were done."""
+        config, report = self._config, self._report
+        report.saved = False
+        if config.publish and not self._publish(config.publish):
+            return False
+        if config.save and not report.dry_run:
+            with report.attempting("save"):
+                save(config.save, self._folder)
+                report.saved = True
+            return report.saved
+        return True
+
+    def _publish(self, site: Site) -> bool:
+        ledger, report = self._ledger, self._report
+        trust = Trust(
+            timestamp_roots=site.timestamp_roots, witnesses=site.witness_keys, as_of=ledger.clock()
+        )
+        with report.attempting("publish"):
+            done = publish(ledger.path, site.folder, trust, url=site.url, dry_run=report.dry_run)
+            done.new_entries += report.published.new_entries if report.published else 0
+            report.published = done
+            return True
+        return False
+
+
+def _size(ledger: Ledger) -> int:
+    with reading(ledger.path) as stored:
+        return stored.checkpoint.size

@@ -1,0 +1,130 @@
+"""The steps of the weekly job that add to the ledger. None of them contacts a witness."""
+
+from collections.abc import Sequence
+from contextlib import chdir, nullcontext
+from datetime import timedelta
+from functools import partial
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from ledger.errors import InputError
+from ledger.football.competitions import competition_key
+from ledger.football.matches import DAY, Match
+from ledger.jobs.config import Config, Prediction
+from ledger.jobs.report import RunReport, Step
+from ledger.models.predicting import predict
+from ledger.record.draft import reading
+from ledger.record.fixtures import add_fixtures, source_read
+from ledger.record.ledger import Ledger
+from ledger.record.settling import settle
+from ledger.sources.downloads import Downloads
+from ledger.sources.fetching import load_matches
+from ledger.sources.rows import LineNote, MatchFile, ReadOptions
+
+FIXTURES_AHEAD = timedelta(weeks=1)
+
+
+def write_the_week(ledger: Ledger, config: Config, folder: Path, report: RunReport) -> None:
+    files = _fetch(ledger, config, report)
+    history, results, fixtures = (
+        [files[source] for source in sources if source in files]
+        for sources in (config.history, config.results, config.fixtures)
+    )
+    _settle(ledger, results, report)
+    competitions = _competitions(config, results)
+    for prediction in config.predict:
+        with report.attempting("predict", prediction.name or prediction.model):
+            if competitions is None:
+                raise InputError("No results could be read, so its leagues are not known.")
+            sources = [*history, *results, *fixtures]
+            _predict(ledger, prediction, sources, competitions, folder, report)
+    if config.record and fixtures and competitions is not None:
+        with report.attempting("record", "fixtures"), ledger.drafting() as draft:
+            coming = [_coming(file, ledger, competitions) for file in fixtures]
+            report.fixtures = add_fixtures(draft, coming)
+    for own in config.record:
+        with report.attempting("record", Path(own.file).name):
+            recorded = ledger.record(own.file, model=own.model, seal=own.seal, read=own.read)
+            report.recorded.append(recorded)
+            _note_refused(report, "record", recorded.source, recorded.refused)
+
+
+def _fetch(ledger: Ledger, config: Config, report: RunReport) -> dict[str, MatchFile]:
+    with reading(ledger.path) as stored:
+        zone = stored.genesis.timezone
+    on_stale = partial(report.note, "fetch")
+    downloads = Downloads(
+        config.feeds, clock=ledger.clock, on_stale=on_stale, dry_run=ledger.dry_run
+    )
+    files, current = {}, [*config.results, *config.fixtures]
+    for source in dict.fromkeys([*current, *config.history]):
+        with report.attempting("fetch"):
+            file = files[source] = load_matches(source, ReadOptions(), zone, downloads)
+            report.sources.append(source_read(file))
+            if source in current:  # A bad row of an old season would be a problem for ever.
+                _note_refused(report, "fetch", file.name, file.refused)
+    return files
+
+
+def _settle(ledger: Ledger, results: list[MatchFile], report: RunReport) -> None:
+    if results:
+        with report.attempting("settle"):
+            with ledger.drafting() as draft:
+                settled = settle(draft, results)
+            report.settled, report.revealed = settled, settled.revealed
+            for note in settled.conflict_details:
+                report.note("settle", f"Fixture {note.fixture}, {note.match}: {note.detail}")
+    if report.settled is None:  # Settling reveals too.
+        with report.attempting("reveal"):
+            report.revealed = ledger.reveal().recorded
+
+
+def _competitions(config: Config, results: list[MatchFile]) -> list[str] | None:
+    """Return those to enter: by default the ones that can be settled. An empty list is all."""
+    if config.competitions or not config.results:
+        return config.competitions
+    named = {row.match.competition for file in results for row in file.reports}
+    if not named:
+        return None
+    return [] if "" in named else sorted(named)
+
+
+def _predict(
+    ledger: Ledger,
+    wanted: Prediction,
+    sources: list[MatchFile],
+    competitions: list[str],
+    folder: Path,
+    report: RunReport,
+) -> None:
+    # A user's code is found from the current folder, and may read files beside itself.
+    with chdir(folder) if wanted.is_own_code else nullcontext():
+        predicted = predict(
+            ledger,
+            wanted.model,
+            sources,
+            name=wanted.name,
+            settings=wanted.settings,
+            days=wanted.days,
+            seal=wanted.seal,
+            staking=wanted.staking,
+            competitions=competitions,
+        )
+    report.predicted.append(predicted)
+    report.note("predict", *(f"{predicted.model}: {note.reason}" for note in predicted.refused))
+
+
+def _coming(file: MatchFile, ledger: Ledger, competitions: list[str]) -> MatchFile:
+    """Keep the week's matches, which give a user's rows their kickoff times."""
+    now, keys = ledger.clock(), {"", *map(competition_key, competitions)}
+
+    def is_wanted(match: Match) -> bool:
+        is_near = now - DAY * (not match.timed) < match.kickoff <= now + FIXTURES_AHEAD
+        return is_near and (not competitions or competition_key(match.competition) in keys)
+
+    return replace(file, reports=[row for row in file.reports if is_wanted(row.match)])
+
+
+def _note_refused(report: RunReport, step: Step, name: str, notes: Sequence[LineNote]) -> None:
+    report.note(step, *(f"{name}, line {note.line}: {note.reason}" for note in notes))

@@ -1,0 +1,368 @@
+"""The weekly job as it is documented, and with each thing that can go wrong in a week."""
+
+import io
+import os
+import re
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
+from itertools import permutations
+from pathlib import Path
+
+import pytest
+
+from ledger import Ledger
+from ledger.cli.main import run as command
+from ledger.errors import InputError, UnavailableError, VerificationError
+from ledger.jobs import continuity, weekly
+from ledger.jobs.weekly import run
+from ledger.log import witness_client
+from ledger.record.anchoring import AnchorSettings
+from support.authority import Authority
+from support.cli import ok, prekick
+from support.loopback import serving
+from support.witness import running_witness
+
+MANUAL = (Path(__file__).parents[2] / "docs/weekly.md").read_text("utf-8")
+STARTER, GIT_SAVE = re.findall(r"```toml\n(.*?)```", MANUAL, re.DOTALL)
+CLUBS = ("Fulham", "Everton", "Arsenal", "Chelsea", "Leeds")
+TIPS = '[[record]]\nfile = "tips.csv"\n[publish]\n'
+
+
+class League:
+    """Stands in for football-data.co.uk, with a match in two days' time."""
+
+    def __init__(self, now):
+        self.now, self.dead, self.asked, self.added = now, set(), [], ""
+        self.day = f"{now + timedelta(days=2):%d/%m/%Y}"
+
+    def respond(self, exchange):
+        name = exchange.path.rpartition("/")[2].removesuffix(".csv")
+        self.asked.append(name)
+        text = "Div,Date,Time,HomeTeam,AwayTeam,FTHG,FTAG,B365H,B365D,B365A\n"
+        if name == "fixtures":
+            text += f"E0,{self.day},15:00,Fulham,Everton,,,9,9,1.2\n"
+            text += f"D1,{self.day},15:00,Mainz,Freiburg,,,2,3,4\n"
+        for n, (home, away) in enumerate(permutations(CLUBS, 2) if name != "fixtures" else ()):
+            day = self.now - timedelta(days=(100 if name == "E0" else 400) - 4 * n)
+            text += f"{name},{day:%d/%m/%Y},15:00,{home},{away},{n % 4},{n % 3},2,3,4\n"
+        text += self.added * (name == "E0")
+        exchange.reply(403 if name in self.dead else 200, text.encode())
+
+
+@pytest.fixture
+def league(clock, monkeypatch):
+    league = League(clock.now)
+    with serving(league.respond) as url:
+        monkeypatch.setenv("PREKICK_FOOTBALL_DATA_URL", url)
+        yield league
+
+
+@pytest.fixture
+def config(tmp_path, league):
+    (tmp_path / "prekick.toml").write_text(STARTER)
+    return tmp_path / "prekick.toml"
+
+
+def add_tip(folder, home="Fulham", kickoff="2025-03-03 15:00"):
+    file = folder / "tips.csv"
+    earlier = file.read_text() if file.exists() else "kickoff,home,away,pick,odds,stake\n"
+    file.write_text(f"{earlier}{kickoff},{home},Everton,home,2.5,1\n")
+
+
+def steps(report):
+    return [problem.step for problem in report.problems]
+
+
+def files_in(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_the_manual_leads_from_nothing_to_a_site(config, league, tmp_path, monkeypatch):
+    League.__init__(league, datetime.now(UTC))
+    monkeypatch.chdir(tmp_path)
+    assert "prekick init" in ok("run", code=2)["error"]
+    ok("init", "test.invalid/tips", "--offline")
+    before = files_in(tmp_path), files_in(Path(os.environ["PREKICK_HOME"]))
+    trial = ok("run", "--dry-run")
+    assert (files_in(tmp_path), files_in(Path(os.environ["PREKICK_HOME"]))) == before
+
+    done = ok("run")
+    (predicted,) = done["predicted"]
+    assert [p["match"]["home"] for p in predicted["predictions"]] == ["Fulham"]
+    assert predicted["bets"] == 1 and predicted["recorded"] == trial["predicted"][0]["recorded"]
+    assert ok("verify", "site")["entries"] == done["entries"] == 1 + done["new_entries"]
+    again = prekick("run")
+    assert (again.code, again.err) == (0, "") and again.out.startswith("Done: 0 new entries")
+
+
+def test_a_terminal_sees_progress(book, config, monkeypatch):
+    terminal = io.StringIO()
+    terminal.isatty = lambda: True
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr(sys, "stderr", terminal)
+    assert command(["run", "--config", str(config)]) == 0
+    assert "football-data:fixtures" in terminal.getvalue()
+
+
+def test_a_sealed_week_is_revealed_even_while_results_are_down(book, config, league, clock):
+    config.write_text(STARTER.replace("[publish]", "seal = true\n[publish]"))
+    sealed = run(config, clock=clock).predicted[0].recorded
+    clock.advance(days=3)
+    league.dead = {"E0"}
+    shutil.rmtree(Path(os.environ["PREKICK_HOME"], "cache"))
+    report = run(config, clock=clock)
+    assert (report.revealed, report.settled) == (sealed, None) and sealed > 1
+    assert report.published.entries == report.entries
+
+    clock.advance(days=7)
+    league.dead = set()
+    assert [fixture.home for fixture in run(config, clock=clock).overdue] == ["Fulham"]
+    league.added = f"E0,{league.day},15:00,Fulham,Everton,2,0,2,3,4\n"
+    config.write_text(STARTER.replace(', "football-data:E0:previous"', ""))
+    assert run(config, clock=clock).settled.settled == 1
+    league.added = league.added.replace("2,0", "2,1")
+    assert steps(run(config, clock=clock)) == ["settle"]
+
+
+def test_a_dead_feed_a_broken_model_and_a_bad_row_stop_nothing_else(book, config, league, clock):
+    (config.parent / "weekly_broken.py").write_text("raise RuntimeError('no luck')")
+    own = '[[predict]]\nmodel = "weekly_broken:Model"\n[[record]]\nfile = "lost.csv"\n'
+    config.write_text(STARTER.replace("[publish]\n", own + TIPS))
+    add_tip(config.parent, kickoff="2025-03-03")
+    add_tip(config.parent, "Leeds", "2025-02-01 15:00")
+    league.dead = {"E1"}
+    report = run(config, clock=clock)
+    assert steps(report) == ["fetch", "predict", "record", "record"] and not report.ok
+    assert "no luck" in report.problems[1].detail and "line 3" in report.problems[3].detail
+    assert report.predicted[0].recorded and report.recorded[0].recorded == 1
+    assert book.matches()["timed"].tolist() == [True]
+    assert report.published.entries == report.entries
+    ran = prekick("run", "--config", config)
+    assert ran.code == 3 and "fetch: football-data:E1" in ran.err and "Partly done" in ran.out
+
+
+def test_an_unforeseen_error_stops_only_its_step(book, config, clock, monkeypatch):
+    monkeypatch.setattr("ledger.jobs.writing.settle", lambda *_: 1 / 0)
+    report = run(config, clock=clock)
+    assert steps(report) == ["settle"] and "ZeroDivisionError" in report.problems[0].detail
+    assert report.predicted[0].recorded and report.published.entries == report.entries
+
+
+def test_a_model_does_not_enter_leagues_that_nothing_will_settle(book, config, league, clock):
+    config.write_text(STARTER.replace("dixon-coles", "market"))
+    league.dead = {"E0"}
+    assert steps(run(config, clock=clock)) == ["fetch", "fetch", "predict"]
+    league.dead = set()
+    assert run(config, clock=clock).ok
+    assert book.matches()["home"].tolist() == ["Fulham"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "advice"),
+    [
+        ("results", "reslts", "no setting 'reslts'. The nearest is 'results'"),
+        ("staking", "stake", "under [predict]. The nearest is 'staking'"),
+        ('folder = "site"', "save = []", "Move it above the first [heading]"),
+        ('folder = "site"', '[feeds]\napi_key = "s3cret"', "Keys go in the environment"),
+        ('folder = "site"', "[feeds]\ntries = 0", "feeds, tries: Expected int >= 1"),
+        ('folder = "site"', 'url = "example.org"', "must start with http"),
+        ('["football-data:fixtures"]', '"football-data:fixtures"', 'fixtures = ["..."]'),
+        ("[[predict]]", "[predict]", "two brackets: [[predict]]"),
+        ('model = "dixon-coles"', "", "predict number 1: It needs model"),
+        ("[publish]", '[[predict]]\nmodel = "dixon-coles"\n[publish]', "Give each a name"),
+        ('"dixon-coles"', "dixon-coles", "not valid TOML: Invalid value (at line 6"),
+        ("dixon-coles", "dixon-cole", "no forecaster 'dixon-cole'"),
+        ("flat 1", "flta 1", "not a staking rule"),
+        ("data:E1", "data:EI", "no feed 'EI'"),
+        ("football-data:E1", "footbal-data:E1", "names no provider"),
+        (STARTER, "# Soon.", "nothing to do"),
+    ],
+)
+def test_a_typo_is_named_before_anything_is_done(book, config, league, old, new, advice):
+    config.write_text(STARTER.replace(old, new))
+    error = ok("run", "--config", config, code=2)["error"]
+    assert advice in error and "prekick.toml" in error and "s3cret" not in error
+    assert not league.asked and not (config.parent / "site").exists()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_from_a_windows_editor(book, config, clock, encoding):
+    config.write_text(STARTER, encoding, newline="\r\n")
+    assert run(config, clock=clock).ok
+
+
+def test_overlapping_runs_take_turns(book, config, clock, monkeypatch):
+    with ThreadPoolExecutor(3) as pool:
+        reports = list(pool.map(lambda _: run(config, clock=clock), range(3)))
+    assert all(report.ok for report in reports)
+    assert sum(report.new_entries > 0 for report in reports) == 1
+    monkeypatch.setattr(continuity, "TURN_SECONDS", 0)
+    with continuity.taking_turns(book.path), pytest.raises(UnavailableError, match="Another run"):
+        run(config, clock=clock)
+
+
+@pytest.mark.parametrize("fault", ["longer record", "different record", "another ledger"])
+def test_a_ledger_that_does_not_extend_its_site_is_left_alone(book, config, clock, fault):
+    config.write_text(TIPS)
+    old = book.path.read_bytes()
+    add_tip(config.parent)
+    run(config, clock=clock)
+    book.path.write_bytes(old)
+    shutil.rmtree(Path(os.environ["PREKICK_HOME"], "checkpoints"))
+    if fault == "different record":
+        book.bet("Hull v Leeds", "home", odds=2, kickoff="2025-03-03 15:00")
+    elif fault == "another ledger":
+        book.path.unlink()
+        Ledger.create(book.path, "test.invalid/tips", offline=True, clock=clock)
+    before = files_in(config.parent)
+    with pytest.raises(InputError, match=fault):
+        run(config, clock=clock)
+    assert files_in(config.parent) == before
+
+
+def test_a_tampered_site_is_not_restored(book, config, clock):
+    run(config, clock=clock)
+    book.path.unlink()
+    (chunk,) = (config.parent / "site/entries").iterdir()
+    chunk.write_bytes(chunk.read_bytes().replace(b"Fulham", b"Fullam"))
+    with pytest.raises(VerificationError):
+        run(config, clock=clock)
+    assert not book.path.exists()
+
+
+def test_save_commands_get_no_keys_and_show_no_logins(book, config, clock, monkeypatch):
+    (key,) = Path(os.environ["PREKICK_HOME"], "keys").iterdir()
+    monkeypatch.setenv("PREKICK_KEY", key.read_text())
+    script = "echo $PREKICK_KEY https://me:s3cret@host.invalid/ refused; exit 7"
+    config.write_text(f'save = ["{script}", "touch later"]\n{STARTER}')
+    report = run(config, clock=clock)
+    (problem,) = report.problems
+    assert problem.detail.endswith("exited with 7. https://host.invalid/ refused")
+    assert "s3cret" not in problem.detail
+    assert not report.saved and not (config.parent / "later").exists()
+
+
+class Crash(BaseException):
+    pass
+
+
+class Hosted:
+    """A witnessed record in a git repository, run by machines that start with only the key."""
+
+    def __init__(self, folder, clock, witness, authority, monkeypatch):
+        self.folder, self.clock, self.patch, self.machines = folder, clock, monkeypatch, 0
+        self.witness, self.named = witness, f"{witness.key}={witness.url}"
+        self.root = authority.root_path
+        monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(folder / "gitconfig"))
+        (folder / "gitconfig").write_text("[user]\nname = test\nemail = test@test.invalid\n")
+        subprocess.run(["git", "init", "--quiet", "--bare", folder / "origin"], check=True)
+        first = self.machine()
+        anchors = AnchorSettings(True, [authority.url], [self.root], [self.named])
+        made = Ledger(first / "ledger.db", clock=clock).init("test.invalid/tips", anchors=anchors)
+        witness.allow(made.key)
+        monkeypatch.setenv("PREKICK_KEY", Path(made.key_file).read_text())
+        assert self.run(first).ok
+
+    def machine(self):
+        """Return a fresh clone, with a tip that no other machine has."""
+        self.machines += 1
+        clone = self.folder / f"machine-{self.machines}"
+        subprocess.run(["git", "clone", "--quiet", self.folder / "origin", clone], check=True)
+        (clone / "prekick.toml").write_text(GIT_SAVE + TIPS)
+        add_tip(clone, f"Host {self.machines}")
+        return clone
+
+    def run(self, machine):
+        self.patch.setenv("PREKICK_HOME", str(machine / "home"))
+        return run(machine / "prekick.toml", clock=self.clock)
+
+    def evidence(self):
+        trust = "--witness", self.named, "--timestamp-root", self.root
+        verified = ok("verify", self.machine() / "site", *trust)
+        return {grade: count for grade, count in verified["evidence"].items() if count}
+
+
+@pytest.fixture
+def hosted(tmp_path, clock, monkeypatch):
+    with (
+        running_witness(tmp_path / "witness", "witness.invalid", clock) as witness,
+        Authority(tmp_path / "authority", clock) as authority,
+    ):
+        yield Hosted(tmp_path, clock, witness, authority, monkeypatch)
+
+
+def test_no_crash_forks_the_record_or_locks_it_out(hosted):
+    def crashing(work, fuse):
+        def wrapped(*arguments, **options):
+            result = work(*arguments, **options)
+            passed.append(work.__name__)
+            if len(passed) == fuse:
+                raise Crash
+            return result
+
+        return wrapped
+
+    order = ["write_the_week", "publish", "save", "cosign", "publish", "save"]
+    for fuse in range(1, len(order) + 1):
+        passed = []
+        with pytest.MonkeyPatch.context() as patch, pytest.raises(Crash):
+            for name in set(order):
+                module = witness_client if name == "cosign" else weekly
+                patch.setattr(module, name, crashing(getattr(module, name), fuse))
+            hosted.run(hosted.machine())
+        assert passed == order[:fuse]
+        report = hosted.run(hosted.machine())
+        assert report.ok and report.saved and report.restored_from and report.anchoring.anchored
+    saved_before_the_crash = 4
+    assert hosted.evidence() == {"witnessed": 1 + len(order) + saved_before_the_crash}
+
+
+def test_of_two_machines_at_once_only_the_one_that_saved_is_witnessed(hosted, monkeypatch):
+    slow, quick = hosted.machine(), hosted.machine()
+    write = weekly.write_the_week
+
+    def overtaken(*arguments):
+        write(*arguments)
+        monkeypatch.setattr(weekly, "write_the_week", write)
+        assert hosted.run(quick).ok
+
+    monkeypatch.setattr(weekly, "write_the_week", overtaken)
+    report = hosted.run(slow)
+    assert steps(report) == ["save", "anchor"] and report.anchoring is None
+    assert hosted.run(hosted.machine()).ok
+    assert hosted.evidence() == {"witnessed": 3}
+
+
+def test_a_restored_ledger_with_no_way_to_save_is_kept_from_the_witness(hosted):
+    machine = hosted.machine()
+    (machine / "prekick.toml").write_text(TIPS)
+    report = hosted.run(machine)
+    assert steps(report) == ["anchor"] and "Set save" in report.problems[0].detail
+    assert hosted.run(hosted.machine()).ok
+
+
+def test_restoring_from_an_address_that_is_down_behind_or_current(hosted):
+    old = hosted.machine()
+    hosted.run(hosted.machine())
+    current, machine, served = hosted.machine(), hosted.machine(), []
+    shutil.rmtree(machine / "site")
+
+    def host(exchange):
+        if not served:
+            return exchange.reply(503)
+        return exchange.reply(200, (served[-1] / "site" / exchange.path[1:]).read_bytes())
+
+    with serving(host) as url:
+        (machine / "prekick.toml").write_text(f'save = []\n{TIPS}url = "{url}"')
+        for site, reason in ((old, "none could be restored"), (current, "out of date")):
+            with pytest.raises(UnavailableError, match=reason):
+                hosted.run(machine)
+            assert not (machine / "ledger.db").exists()
+            served.append(site)
+        report = hosted.run(machine)
+        assert report.ok and report.restored_from == url
+        served.clear()
+        assert steps(hosted.run(machine)) == ["check"]

@@ -20,7 +20,8 @@ LedgerFile = Annotated[
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Say what would be written, and write nothing.")]
 Sources = Annotated[
-    list[str], Argument(metavar="SOURCE...", help="Files, or - for standard input.")
+    list[str],
+    Argument(metavar="SOURCE...", help="Files, URLs, feed names, or - for standard input."),
 ]
 RecordArgument = Annotated[
     str | None,

@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 
 from ledger import Ledger
+from support.authority import Authority
+from support.owners import Owner
 from support.seasons import Clock
 
 
@@ -80,3 +82,15 @@ def clock():
 def book(tmp_path, clock, fresh_home):
     """An offline ledger on a clock that the test can set."""
     return Ledger.create(tmp_path / "ledger.db", "test.invalid/tips", offline=True, clock=clock)
+
+
+@pytest.fixture
+def authority(tmp_path, clock):
+    """A real timestamp authority on the test's clock."""
+    with Authority(tmp_path / "authority", clock) as running:
+        yield running
+
+
+@pytest.fixture
+def owner(tmp_path, clock, authority):
+    return Owner(tmp_path, clock, authority)

@@ -49,13 +49,12 @@ class Clubs:
             key = self._keys[name] = self._resolve(normalise(name))
             return key
 
-    def names(self, key: str) -> set[str]:
-        """Return the normalised names that have this key, the user's aliases included."""
-        club, squad = split_squad(key)
-        names = {*spellings(key), *self._aliases}
-        if squad:
-            names.update(f"{name} {squad}" for name in (*spellings(club), *self._aliases))
-        return {name for name in names if self._resolve(name) == key}
+    def stems(self, key: str) -> set[str]:
+        """Return the `stem` of every name that has this key, and perhaps a few more."""
+        keys = {key, split_squad(key)[0]}
+        names = [name for known in keys for name in spellings(known)]
+        names += (name for name in self._aliases if self._resolve(name) in keys)
+        return {split_squad(name)[0] for name in names}
 
     def _add_alias(self, name: str, club: str) -> None:
         if name in self._chain(club):
@@ -78,6 +77,11 @@ class Clubs:
             club = self._chain(club)[-1]
             name = f"{keys.get(club, club)} {squad}"
         return keys.get(name, name)
+
+
+def stem(name: str) -> str:
+    """Return what a name is filed under. Ledgers index by it, so a change needs a migration."""
+    return split_squad(normalise(name))[0]
 
 
 def is_shipped(key: str) -> bool:

@@ -14,6 +14,8 @@ _Pair = tuple[str, str]
 _NEAREST_FIRST = tuple(sorted(range(-WINDOW_DAYS, WINDOW_DAYS + 1), key=abs))
 # RapidFuzz scores out of 100 that a name needs, by whether the other side is already sure.
 _SIMILAR_BESIDE_SURE, _SIMILAR_ALONE = 60, 80
+# Among more matches than this in one window, a likeness shows nothing and is slow to look for.
+_CROWD = 1000
 
 
 class _Meeting(NamedTuple):
@@ -142,6 +144,8 @@ class _Calendar:
     def around(self, ours: _Meeting, club: str | None = None) -> Iterator[_Meeting]:
         """Yield the matches of our kind within the window: all, or one club's."""
         days = self._by_day if club is None else self._by_club.get(club, {})
+        if club is None and sum(len(days.get(ours.day + n, ())) for n in _NEAREST_FIRST) > _CROWD:
+            return
         for offset in _NEAREST_FIRST:
             for theirs in days.get(ours.day + offset, ()):
                 if _kinds_agree(ours.kind, theirs.kind):
@@ -172,7 +176,8 @@ class _Calendar:
         """With neither side sure, each name must fit one club only of all that play."""
         if ours.home in self._by_club and ours.away in self._by_club:
             return []
-        if not any(self._fits(ours, theirs) for theirs in self.around(ours)):
+        alike = (theirs for theirs in self.around(ours) if could_be(ours.home, theirs.home))
+        if not any(self._fits(ours, theirs) for theirs in alike):
             return []
         found = [
             theirs

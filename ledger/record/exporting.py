@@ -55,6 +55,7 @@ def write_csv(track: TrackRecord, file: BinaryIO) -> int:
         table["kickoff"] = _iso(table["kickoff"]).where(
             table["timed"], _dates(table["kickoff"], zone)
         )
+        table["market"] = table["market"].mask(table["pick"].notna())  # A pick names its own.
         table["at"] = _iso(table["at"])
         for name in ("model", "competition", "home", "away", "ref"):
             text = table[name].astype("str")

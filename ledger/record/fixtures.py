@@ -166,6 +166,7 @@ def coming_match(stored: Stored, home: str, away: str, now: datetime) -> Match:
 def _at_home(stored: Stored, club_key: str, first_day: int, last_day: int) -> list[FixtureState]:
     return [
         fixture
-        for spelling in stored.clubs.names(club_key)
-        for fixture in stored.fixtures(links.at_home(spelling), first_day, last_day)
+        for stem in stored.clubs.stems(club_key)
+        for fixture in stored.fixtures(links.at_home(stem), first_day, last_day)
+        if stored.clubs.key(fixture.first.home) == club_key
     ]

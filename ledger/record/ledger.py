@@ -108,7 +108,9 @@ class Ledger:
 
     # Recording
 
-    def fixtures(self, *sources: Source, read: ReadOptions | None = None) -> FixturesAdded:
+    def fixtures(
+        self, *sources: "Source | MatchFile", read: ReadOptions | None = None
+    ) -> FixturesAdded:
         """Add the matches of fixture lists or results files."""
         from ledger.record.fixtures import add_fixtures
 
@@ -224,7 +226,7 @@ class Ledger:
 
     # Settling
 
-    def settle(self, *sources: Source, read: ReadOptions | None = None) -> Settled:
+    def settle(self, *sources: "Source | MatchFile", read: ReadOptions | None = None) -> Settled:
         """Attach results and voids, and reveal what has kicked off. Conflicts are only reported."""
         from ledger.record.settling import settle
 
@@ -386,13 +388,13 @@ class Ledger:
         return outcome
 
     def _read_matches(
-        self, sources: tuple[Source, ...], read: ReadOptions | None
+        self, sources: "tuple[Source | MatchFile, ...]", read: ReadOptions | None
     ) -> list[MatchFile]:
-        from ledger.sources.results import read_matches
+        from ledger.sources.fetching import load_matches
 
         with reading(self.path) as stored:
             zone = stored.genesis.timezone
-        return [read_matches(source, read or ReadOptions(), zone) for source in sources]
+        return [load_matches(source, read or ReadOptions(), zone) for source in sources]
 
     def _trust(self, trust: "Trust | None") -> "Trust":
         from ledger.record.trust import Trust

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ledger.football.clubs import normalise
+from ledger.football.clubs import stem
 from ledger.football.matches import match_day
 from ledger.log.store import Link
 from ledger.record.entries import (
@@ -37,9 +37,9 @@ NEEDS_PROOF = "unproven"  # By the size that a proof must reach.
 TIMESTAMP = "timestamp"  # By the size covered.
 
 
-def at_home(normalised_club: str) -> str:
+def at_home(club_stem: str) -> str:
     """Fixtures of a home club, by day."""
-    return "h:" + normalised_club
+    return "h:" + club_stem
 
 
 def by_model(model: str) -> str:
@@ -65,7 +65,7 @@ def links_of(entries: Iterable[AnyEntry]) -> tuple[list[Link], list[tuple[str, i
                 last_needing_proof = seq
             case Fixture():
                 day = match_day(entry.kickoff, entry.timed)
-                added.append((at_home(normalise(entry.home)), day, seq))
+                added.append((at_home(stem(entry.home)), day, seq))
                 added += (FIXTURE_ON_DAY, day, seq), (UNSETTLED, seq, seq)
             case Bet():
                 added.append((by_model(entry.model), min(fixtures_of(entry)), seq))

@@ -1,5 +1,6 @@
 """What results sources say of a match. `settle` and a reader's `--against` both ask here."""
 
+import shlex
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple
@@ -13,6 +14,7 @@ from ledger.sources.rows import MatchFile
 
 # Where a source does not name its seasons, a pause this long is taken to end one.
 SEASON_BREAK_DAYS = 42
+UNLISTED = "The source does not list it. Use another source, or `prekick result`."
 
 
 class Row(NamedTuple):
@@ -40,6 +42,8 @@ class Results:
             for report in file.reports:
                 self._index.add(report.match, Row(report, file))
                 self._days.add(report.match.day)
+        named = {report.match.competition for file in files for report in file.reports}
+        self._competitions = set(map(competition_key, named)) - {""}
 
     @property
     def days(self) -> tuple[int, int]:
@@ -71,24 +75,22 @@ class Results:
     def advice(self, match: Match) -> str:
         """Say what might settle a match that the sources do not list."""
         if suggestions := self._index.suggest(match):
-            commands = " and ".join(
-                f'prekick alias "{ours}" "{theirs}"' for ours, theirs in suggestions
-            )
+            commands = " and ".join(shlex.join(["prekick", "alias", *pair]) for pair in suggestions)
             return f"The source has a similar match. If it is the same one, run: {commands}"
         if later := self._later_meeting(match):
             return (
                 f"The source has {dated(later.report.match)}. If that is this match, rearranged, "
                 "use `prekick void`; if this was another competition's, `prekick result`."
             )
-        return "The source does not list it. Use another source, or `prekick result`."
+        return UNLISTED
 
     def _rearranged(self, match: Match) -> Answer:
         """Absence alone proves nothing, since league files lack cups and play-offs."""
-        later = self._later_meeting(match) if match.competition else None
+        competition = competition_key(match.competition)
+        later = self._later_meeting(match) if competition in self._competitions else None
         if (
             later
-            and competition_key(later.report.match.competition)
-            == competition_key(match.competition)
+            and competition_key(later.report.match.competition) == competition
             and self._season_start(later) - WINDOW_DAYS <= match.day
         ):
             return Answer("rearranged", [later], f"Rearranged as {dated(later.report.match)}.")

@@ -66,7 +66,7 @@ class _Recorder:
         self._forecasts_by_subject: dict[tuple[str, int, str], list[Forecast]] = {}
         self._bets_by_terms: dict[Hashable, int] = {}
         self._loaded: set[tuple[str, int]] = set()
-        self._is_single = len(rows.forecasts) + len(rows.bets) == 1
+        self._is_single = not rows.name
         self._outcome = Recorded(source=rows.name, refused=[*rows.refused], skipped=rows.skipped)
 
     def record_forecasts(self, rows: Iterable[ForecastRow]) -> None:

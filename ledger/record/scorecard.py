@@ -14,7 +14,7 @@ from ledger.record.scores import Figures, ModelScore, Scorecard
 from ledger.record.slicing import Cut, Filters, Slice, filtered, groups
 from ledger.record.track import TrackRecord, count_grades
 from ledger.record.verdicts import judge_backtest, judge_forward
-from ledger.record.verification import OWNERS_RESULTS, about
+from ledger.record.verification import about
 from ledger.record.weighing import Weights, as_bets, probabilities, weigh_bets, weigh_forecasts
 from ledger.record.wording import dated, plural
 from ledger.scoring.figures import MarketFigures, bet_figures, compare, market_figures, value_bets
@@ -155,7 +155,9 @@ def _scored(forecasts: pd.DataFrame, market: str) -> pd.DataFrame:
 
 def _caveats(track: TrackRecord) -> list[str]:
     if not track.trust.against:
-        caveats = [f"Every verdict rests on this: {OWNERS_RESULTS}"]
+        caveats = [
+            "Every verdict rests on the owner's own results and prices. Check them with --against."
+        ]
     else:
         checked = crosscheck(track)
         caveats = [

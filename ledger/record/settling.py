@@ -20,12 +20,13 @@ from ledger.record.entries import (
     storable,
 )
 from ledger.record.fixtures import source_read
-from ledger.record.lookup import Answer, Results, Row
+from ledger.record.lookup import UNLISTED, Answer, Results, Row
 from ledger.record.outcomes import FixtureNote, Settled
 from ledger.record.rules import FixtureState
 from ledger.record.wording import dated
 from ledger.sources.rows import MatchFile
 
+_MOST_ADVICE = 300  # Looking for similar names is slow, and nobody acts on more at once.
 _BY_HAND = "Check it, then use `prekick result` or `prekick void`."
 
 
@@ -82,7 +83,8 @@ class _Settler:
         elif answer.kind == "doubtful":
             raise InputError(f"{answer.reason} {_BY_HAND}")
         elif fixture.current.surely_started <= self._draft.now:
-            detail = answer.reason or self._results.advice(fixture.first)
+            advised = len(self._outcome.unmatched) < _MOST_ADVICE
+            detail = answer.reason or (self._results.advice(fixture.first) if advised else UNLISTED)
             self._outcome.unmatched.append(_note(fixture, detail))
 
     def _compare(self, fixture: FixtureState, standing: Result, answer: Answer) -> None:

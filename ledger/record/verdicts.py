@@ -75,7 +75,7 @@ def judge_backtest(figures: Figures, on_bets: bool, variants: int) -> Judgement:
     if not (figures.bets.n if on_bets else any(f.n for f in markets)):
         verdict, headline = "no-data", HEADLINES["no-data"]
     elif adjusted is None:
-        headline = "a backtest, with too few closing prices to judge it by"
+        headline = "a backtest, which cannot be tested against the market"
     else:
         worth = "worth a forward test" if adjusted <= LEVEL else "consistent with luck"
         headline = f"a backtest, {worth}"

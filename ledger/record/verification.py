@@ -17,10 +17,6 @@ from ledger.record.track import Problem, TrackRecord, load_track
 from ledger.record.trust import Trust
 from ledger.record.wording import SIMULATED, plural
 
-OWNERS_RESULTS = (
-    "Kickoffs, results and prices are the owner's own. Check them with --against RESULTS."
-)
-
 
 class About(Struct, kw_only=True):
     """Which ledger a report is of. Every report carries it."""
@@ -174,7 +170,7 @@ def _not_proved(track: TrackRecord, checked: Crosscheck | None) -> Iterator[str]
             "(--witness VKEY=URL)."
         )
     if checked is None:
-        yield OWNERS_RESULTS
+        yield "Kickoffs, results and prices are the owner's own. Check them with --against."
     elif checked.unchecked:
         yield f"Your source could not check {plural(checked.unchecked, 'match', 'matches')}."
     left_out = [

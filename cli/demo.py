@@ -1,5 +1,6 @@
 """The `demo` command."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +9,7 @@ from typer import Argument
 from ledger.jobs.demo import Demo, run_demo
 
 from .options import Json
-from .output import emit, say
+from .output import emit, harmless, say
 from .scorecard import show_verdict
 from .verifying import show_notices, show_verification
 
@@ -37,4 +38,10 @@ def _show(shown: Demo) -> None:
     say()
     say("Look around:", bold=True)
     for command in shown.next_steps:
-        print(f"  {command}")
+        print(f"  {harmless(command)}")
+    say()
+    say(f"The record is published as a site: open {Path(shown.site, 'index.html')}", bold=True)
+    say("To use its check button, serve it and visit http://localhost:8000:")
+    print(
+        harmless(f"  python3 -m http.server --bind 127.0.0.1 --directory {shlex.quote(shown.site)}")
+    )

@@ -25,7 +25,7 @@ from .options import (
     read_options,
     trust_options,
 )
-from .output import emit, say
+from .output import emit, harmless, say
 from .verifying import show_notices
 
 
@@ -65,7 +65,6 @@ def _show(done: publishing.Published) -> None:
     for model, verdict in done.verdicts.items():
         say(f"{model}: {HEADLINES[verdict]}", 2)
     if not done.dry_run:
-        say(
-            f"Open {done.front_page}, or upload the folder to any static host. Readers check it with:"
-        )
-        say(shlex.join(["prekick", "verify", done.url or done.folder, "--key", done.key]), 2)
+        say(f"Open {done.front_page}, or upload the folder to a static host. To check it:")
+        command = shlex.join(["prekick", "verify", done.url or done.folder, "--key", done.key])
+        print(f"  {harmless(command)}")  # Never wrapped, so that it can be copied.

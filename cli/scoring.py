@@ -1,11 +1,15 @@
 """The `score` command."""
 
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 from ledger.record import reports
 from ledger.record.ledger import Ledger
+from ledger.record.scores import Scorecard
 from ledger.record.slicing import Cut, Filters
 
 from .options import (
@@ -25,7 +29,7 @@ from .options import (
     read_options,
     trust_options,
 )
-from .output import emit
+from .output import emit, warn
 from .scorecard import show_scorecard
 
 
@@ -43,6 +47,9 @@ def score(
     market: Annotated[str | None, Option(metavar="NAME", help="Explore: one market.")] = None,
     month: Annotated[str | None, Option(metavar="YYYY-MM", help="Explore: one month.")] = None,
     odds: Annotated[str | None, Option(metavar="LOW-HIGH", help="Explore: one odds band.")] = None,
+    html: Annotated[
+        Path | None, Option(metavar="FILE", help="Also write the report as one web page.")
+    ] = None,
     key: Key = None,
     since: Since = None,
     timestamp_root: TimestampRoots = None,
@@ -58,12 +65,19 @@ def score(
 ) -> None:
     """Verify a record, then say whether each model shows an edge."""
     read = read_options(column, date_order, timezone, sheet)
-    card = reports.score(
+    scoring: Callable[..., Scorecard] = reports.score
+    if html:
+        from ledger.site.reports import write_score_page
+
+        scoring = partial(write_score_page, path=html)
+    card = scoring(
         record or Ledger(ledger).path,
-        trust_options(key, since, timestamp_root, witness, against, as_of, read),
+        trust=trust_options(key, since, timestamp_root, witness, against, as_of, read),
         model=model,
         filters=Filters(competition=competition, market=market, month=month, odds=odds),
         by=by,
         versus=versus,
     )
     emit(card, as_json, lambda card: show_scorecard(card, calibration))
+    if html:
+        warn(f"Wrote {html}.")

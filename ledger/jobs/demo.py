@@ -20,12 +20,17 @@ from ledger.record.scores import Scorecard
 from ledger.record.trust import Trust
 from ledger.record.verification import Verification
 from ledger.record.wording import percent
+from ledger.site.folder import remove_site
+from ledger.site.publishing import publish
 
 WEEKS = 30
 SEED = 1
+TIPS_SEED = 17
+"""Chosen, as an advert would choose it, because its random tips did well."""
 TIPS_EACH_WEEK = 5
 _MARKER = ".prekick-demo"
 _FILES = ("ledger.db", "edited.db", "results.csv")
+_SITE = "site"
 _FIXTURE = ["competition", "kickoff", "home", "away"]
 _ODDS = ["odds_home", "odds_draw", "odds_away"]
 
@@ -38,6 +43,8 @@ class Demo(Struct):
     moral: str
     edit: str
     edited: Verification
+    site: str
+    """The published folder."""
     next_steps: list[str]
 
 
@@ -49,6 +56,7 @@ def run_demo(folder: Path) -> Demo:
     played.to_csv(results, index=False)
     scores = ledger.score()
     edit = _raise_a_winners_odds(ledger, edited)
+    site, luck = publish(path, folder / _SITE).folder, scores.model("lucky").bets.roi
     return Demo(
         simulated=True,
         ledger=str(path),
@@ -59,22 +67,25 @@ def run_demo(folder: Path) -> Demo:
         ),
         scores=scores,
         moral=(
-            f"An ROI of {percent(scores.model('lucky').bets.roi.value)} is not enough: luck does "
-            "that. The skill is found, but stays unproven because this ledger is offline. "
-            "A real one is timestamped, so that a stranger can see that it came before kickoff."
+            f"An ROI of {percent(luck.value)} is not enough, even with its band above zero: of "
+            "many random tipsters, some will do that. The skill is found, but stays unproven "
+            "because this ledger is offline. A real one is timestamped, so that a stranger can "
+            "see that it came before kickoff."
         ),
         edit=edit,
         edited=verify(edited, Trust(key=scores.key)),
+        site=site,
         next_steps=[
-            f"prekick {command} {shlex.quote(str(path))}"
-            for command in ("score", "verify", "list --ledger")
+            f"prekick score {shlex.quote(str(path))}",
+            f"prekick verify {shlex.quote(site)} --against {shlex.quote(str(results))}",
+            f"prekick list --ledger {shlex.quote(str(path))}",
         ],
     )
 
 
 def _play(path: Path) -> tuple[Ledger, pd.DataFrame]:
     """Play WEEKS gameweeks up to today, and record one more that is still to come."""
-    rng = np.random.default_rng(SEED)
+    rng, tipster = np.random.default_rng(SEED), np.random.default_rng(TIPS_SEED)
     today = datetime.now(UTC).replace(hour=15, minute=0, second=0, microsecond=0)
     first_kickoff = today + timedelta(days=3, weeks=-WEEKS)
     now = first_kickoff - timedelta(days=4)
@@ -83,7 +94,7 @@ def _play(path: Path) -> tuple[Ledger, pd.DataFrame]:
     for week, matches in enumerate(gameweeks(first_kickoff, WEEKS + 1, rng)):
         now = first_kickoff + timedelta(weeks=week, days=-4)
         ledger.record(_skilled_forecasts(matches, rng), model="skilled")
-        ledger.record(_random_tips(matches, rng), model="lucky")
+        ledger.record(_random_tips(matches, tipster), model="lucky")
         if week < WEEKS:
             now += timedelta(days=5)
             played.append(matches.drop(columns="lead"))
@@ -127,6 +138,7 @@ def _clear(folder: Path) -> None:
         if (folder / _MARKER).exists():
             for name in _FILES:
                 (folder / name).unlink(missing_ok=True)
+            remove_site(folder / _SITE)
         elif folder.exists() and any(folder.iterdir()):
             raise InputError(f"{folder} is not empty. Name a new folder: prekick demo FOLDER")
         folder.mkdir(parents=True, exist_ok=True)

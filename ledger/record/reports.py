@@ -1,19 +1,30 @@
-"""What a reader can ask of any record: a ledger file, an export or a receipt."""
+"""What a reader can ask of any record: a ledger file, an export, a site or a receipt."""
 
+from ledger.errors import VerificationError
+from ledger.record.published import is_published
 from ledger.record.receipt_check import verify_receipt
 from ledger.record.scorecard import score_track
 from ledger.record.scores import Scorecard
 from ledger.record.slicing import Cut, Filters
 from ledger.record.snapshots import Record, holds_receipt
+from ledger.record.track import load_track
 from ledger.record.trust import Trust
-from ledger.record.verification import Verification, trusted_track, verify_record
+from ledger.record.verification import Verification, failed, trusted_track, verify_record
 
 
 def verify(record: Record, trust: Trust | None = None) -> Verification:
     """Check a record or a receipt. A failure is reported in `ok` and `problems`, not raised."""
     if holds_receipt(record):
         return verify_receipt(record, trust or Trust())
-    return verify_record(record, trust)
+    if not is_published(record):
+        return verify_record(record, trust)
+    from ledger.record.published_check import describe_site
+
+    try:
+        track = load_track(record, trust)
+    except VerificationError as error:
+        return failed(error)
+    return describe_site(record, track)
 
 
 def score(

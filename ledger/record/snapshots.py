@@ -10,8 +10,8 @@ from typing import BinaryIO, NamedTuple, TypeAlias
 import msgspec
 
 from ledger.errors import InputError, VerificationError
-from ledger.log.store import BATCH, open_store
 from ledger.log.notes import Checkpoint
+from ledger.log.store import BATCH, open_store
 from ledger.record.entries import MAX_ENTRY_BYTES
 from ledger.record.published import is_published, published_checkpoint, published_entries
 

@@ -58,6 +58,15 @@ def update_folder(folder: Path, files: Iterable[File], dry_run: bool = False) ->
     return Changes(len(update.changed), len(update.digests) - len(update.changed), len(outgrown))
 
 
+def remove_site(folder: Path) -> None:
+    """Remove the files that were published here and are unchanged, and no others."""
+    for name, digests in _read_manifest(folder).items():
+        path = folder / name
+        if path.resolve().is_relative_to(folder.resolve()) and _digest(path) in digests:
+            path.unlink()
+    (folder / MANIFEST).unlink(missing_ok=True)
+
+
 class _Update:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -67,7 +76,7 @@ class _Update:
         self._parents: set[Path] = set()
         self._require_folder(folder)
         self._checkpoint = _digest(folder / CHECKPOINT)
-        self._ours = self._read_manifest()
+        self._ours = _read_manifest(folder)
 
     def differs(self, name: str, content: bytes) -> bool:
         path = self.folder / name
@@ -126,15 +135,6 @@ class _Update:
         self._ours |= {name: [digest] for name, digest in self.digests.items()}
         self._write_manifest()
 
-    def _read_manifest(self) -> dict[str, list[str]]:
-        path = self.folder / MANIFEST
-        if _digest(path) is None:
-            return {}
-        try:
-            return msgspec.json.decode(path.read_bytes(), type=Manifest).written_by_prekick
-        except (msgspec.DecodeError, UnicodeDecodeError):
-            raise _not_ours(path) from None
-
     def _write_manifest(self) -> None:
         listed = msgspec.json.encode(Manifest(self._ours), order="sorted")
         write_atomically(self.folder / MANIFEST, listed.replace(b"],", b"],\n") + b"\n")
@@ -143,6 +143,16 @@ class _Update:
     def _require_folder(path: Path) -> None:
         if path.exists() and not path.is_dir():
             raise InputError(f"{path} is a file, and the site needs a folder there.")
+
+
+def _read_manifest(folder: Path) -> dict[str, list[str]]:
+    path = folder / MANIFEST
+    if _digest(path) is None:
+        return {}
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=Manifest).written_by_prekick
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        raise _not_ours(path) from None
 
 
 def _is_record(name: str) -> bool:

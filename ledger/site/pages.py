@@ -1,15 +1,116 @@
 """Every file of the site but the raw record."""
 
+import shlex
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from io import BytesIO
+from itertools import accumulate
 
+import msgspec
+
+from ledger.models.trials import summarise_trials
 from ledger.record.exporting import write_csv
+from ledger.record.published import CHUNK, FIGURES, FRONT_PAGE, chunk_name
+from ledger.record.published_figures import StatedTrust, state_figures
 from ledger.record.scores import Scorecard
 from ledger.record.track import TrackRecord
+from ledger.site.badges import badge
+from ledger.site.feed import feed_id, feed_items
 from ledger.site.folder import File
+from ledger.site.gameweeks import Card, Gameweek, cards_html, gameweeks_of, week_html
+from ledger.site.lines import STATUS_WORDS, games_of, lines_of
+from ledger.site.model_charts import charted_models
+from ledger.site.record_pages import record_files
+from ledger.site.rendering import render, static
+
+SOME_ADDRESS = "https://YOUR-SITE/"
+"""Stands in for an address that is not known, until the page's script replaces it."""
+MOST_CARDS = 8
+"""With more models than this, the front page lists them in a table and their pages have the rest."""
+_COMING_MATCHES, _COMING_LINES = 9, 90
+_SHARED_WEEKS, _MOST_SNIPPETS = 3, 400
 
 
 def site_files(track: TrackRecord, card: Scorecard, url: str | None) -> Iterator[File]:
+    """Yield the files. The front page comes late, since it links to the others."""
+    stated, models = state_figures(track, card), charted_models(track, card)
+    games = games_of(track)
+    lines = lines_of(track, games)
+    weeks = gameweeks_of(track, games, lines)
+    shared = {
+        "card": card,
+        "url": url,
+        "address": url or SOME_ADDRESS,
+        "trust_notice": _trust_notice(stated.trust),
+        "stakings": track.gathered.stakings,
+        "status_words": STATUS_WORDS,
+    }
+    yield from ((f"static/{name}", static(name)) for name in ("site.css", "site.js", "check.js"))
     table = BytesIO()
     write_csv(track, table)
     yield "record.csv", table.getvalue()
+    yield from record_files(lines, games, shared)
+
+    forward = {model.score.model: model for model in models if model.score.record == "forward"}
+    for week in weeks:
+        present = sorted({line.model for match in week.cards for line in match.lines})
+        values = {"week": week, "matches": week_html(week), "models": [forward[m] for m in present]}
+        yield week.path, render("embed.html", **shared, **values, root="../")
+    for model in models:
+        yield f"badges/{model.name}.svg", badge(card, model.score, stated.trust)
+        yield f"models/{model.name}.html", render("model.html", **shared, model=model, root="../")
+    coming = [(week, match) for week in weeks for match in week.cards if match.coming]
+    shared |= {"models": models, "root": "", "last_entry": track.gathered.last_at}
+    yield (
+        "share.html",
+        render(
+            "share.html", **shared, weeks=weeks, recent=_recent(weeks), most_snippets=_MOST_SNIPPETS
+        ),
+    )
+    yield (
+        "feed.xml",
+        render("feed.xml", **shared, id=feed_id(track), items=feed_items(track, weeks)),
+    )
+    yield FIGURES, msgspec.json.encode(stated) + b"\n"
+    size = track.log.checkpoint.size
+    front = render(
+        "index.html",
+        **shared,
+        stated=stated,
+        most_cards=MOST_CARDS,
+        coming=len(coming),
+        coming_weeks=list({week.start: week for week, _ in coming}.values())[:3],
+        coming_cards=cards_html(_first_few([match for _, match in coming]), named=True),
+        trials=summarise_trials(track.gathered.trials),
+        authorities=sorted(track.proofs.authorities),
+        last_proof=_last_proof(track),
+        command=shlex.join(["prekick", "verify", url or SOME_ADDRESS, "--key", card.key]),
+        first_chunk=chunk_name(0, min(size, CHUNK)),
+    )
+    yield FRONT_PAGE, front
+
+
+def _trust_notice(trust: StatedTrust) -> str:
+    if not (trust.timestamp_roots or trust.witnesses):
+        return ""
+    return (
+        "These grades and verdicts rely on timestamp authorities or witnesses that the owner "
+        "chose. Your own check may give weaker ones."
+    )
+
+
+def _first_few(cards: list[Card]) -> list[Card]:
+    totals = accumulate(len(card.lines) for card in cards[:_COMING_MATCHES])
+    return [card for card, total in zip(cards, totals, strict=False) if total <= _COMING_LINES]
+
+
+def _recent(weeks: list[Gameweek]) -> list[Gameweek]:
+    """Return the next gameweeks with matches to come, or else the last ones played."""
+    ahead = [week for week in weeks if any(card.coming for card in week.cards)]
+    return ahead[:_SHARED_WEEKS] or weeks[-1:]
+
+
+def _last_proof(track: TrackRecord) -> datetime | None:
+    cosigned = [proof for proofs in track.proofs.cosignatures.values() for proof in proofs]
+    times = [proof.earliest for proof in track.proofs.stamps + cosigned]
+    return datetime.fromtimestamp(max(times), UTC) if times else None

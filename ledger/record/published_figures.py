@@ -1,0 +1,106 @@
+"""The figures that a site states, the settings behind them, and their spelling on its pages."""
+
+from datetime import datetime
+from importlib.metadata import version
+
+from msgspec import Struct
+
+from ledger.record.scores import ModelScore, Scorecard
+from ledger.record.track import TrackRecord
+from ledger.record.wording import evidence, percent
+from ledger.scoring.estimate import Estimate
+from ledger.scoring.figures import MarketFigures
+
+
+class StatedSource(Struct, frozen=True, order=True):
+    sha256: str
+    name: str
+
+
+class StatedTrust(Struct, frozen=True):
+    """What the owner trusted beyond the pinned authorities. Nothing here is a path or a URL."""
+
+    timestamp_roots: str = ""
+    """Certificates, as PEM."""
+    witnesses: tuple[str, ...] = ()
+    against: tuple[StatedSource, ...] = ()
+
+
+class Statement(Struct, kw_only=True):
+    """The settings in figures.json. They are the owner's claim."""
+
+    prekick: str
+    checkpoint: str
+    """The text of the checkpoint that the figures are of."""
+    as_of: datetime
+    trust: StatedTrust
+
+
+class StatedFigures(Statement, kw_only=True):
+    models: list[ModelScore]
+
+
+def state_figures(track: TrackRecord, card: Scorecard) -> StatedFigures:
+    from cryptography.hazmat.primitives.serialization import Encoding
+
+    from ledger.record.trust import read_roots
+
+    # Encoded afresh, since a PEM file may also hold a private key.
+    roots = (root.public_bytes(Encoding.PEM) for root in read_roots(track.trust.timestamp_roots))
+    witnesses = tuple(map(str, track.witnesses))
+    return StatedFigures(
+        prekick=version("prekick"),
+        checkpoint=track.log.checkpoint.text,
+        as_of=track.as_of,
+        trust=StatedTrust(b"".join(roots).decode(), witnesses, sources_used(track)),
+        models=card.models,
+    )
+
+
+def sources_used(track: TrackRecord) -> tuple[StatedSource, ...]:
+    """Return the `against` sources that say anything of the record's matches."""
+    answers = (facts.answer for facts in track.facts.values() if facts.answer)
+    used = {(row.file.sha256, row.file.name) for answer in answers for row in answer.rows}
+    return tuple(StatedSource(*source) for source in sorted(used))
+
+
+def leading_market(score: ModelScore) -> tuple[str, MarketFigures] | None:
+    """Return the market with the most forecasts. How well they did plays no part."""
+    scored = [item for item in score.forecasts.items() if item[1].n]
+    return max(scored, key=lambda item: (item[1].market.n, item[1].n), default=None)
+
+
+def shown_figures(score: ModelScore) -> dict[str, str]:
+    """Spell what the front page shows of a model. `verify` reads the same names back from it."""
+    judgement, bets = score.judgement, score.bets
+    shown = {
+        "model": score.model,
+        "verdict": judgement.headline,
+        "evidence": _evidence(judgement.e_value),
+        "worst evidence": _evidence(judgement.worst_case_e_value),
+        "threshold": f"{judgement.threshold or 0:,.0f}",
+        "bets": f"{bets.n:,}",
+        "profit": "n/a" if bets.profit is None else f"{bets.profit:+,.2f}",
+        "worst ROI": percent(bets.worst_case_roi),
+        **_estimate("ROI", bets.roi, "+.1%"),
+        **_estimate("closing-line value", bets.clv, "+.1%"),
+        **{f"line {n}": line for n, line in enumerate(judgement.explanation, 1)},
+        **{name: f"{count:,}" for name, count in (score.evidence | score.counts).items()},
+    }
+    if leading := leading_market(score):
+        shown |= _estimate("log loss", leading[1].log_loss, ".4f")
+        shown |= _estimate("minus market", leading[1].market.difference, "+.4f")
+    return shown
+
+
+def _estimate(name: str, estimate: Estimate, spelling: str) -> dict[str, str]:
+    limits = "too few for a band"
+    if estimate.low is not None and estimate.high is not None:
+        limits = f"95%: {estimate.low:{spelling}} to {estimate.high:{spelling}}"
+    if estimate.value is None:
+        return {name: "n/a", f"{name} band": "nothing to measure"}
+    return {name: format(estimate.value, spelling), f"{name} band": limits}
+
+
+def _evidence(e_value: float | None) -> str:
+    return "n/a" if e_value is None else evidence(e_value)

@@ -1,0 +1,41 @@
+"""The Atom feed: an item when a gameweek's entries appear, and another once they are all settled."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+import pandas as pd
+
+from ledger.record.track import TrackRecord
+from ledger.site.gameweeks import Gameweek
+
+WEEKS = 12
+
+
+class Item(NamedTuple):
+    id: str
+    title: str
+    updated: datetime
+    week: Gameweek
+
+
+def feed_items(track: TrackRecord, weeks: list[Gameweek]) -> list[Item]:
+    """Return the latest items, newest first. Their times are the entries', so a rerun adds none."""
+    made = pd.concat([table.set_index("seq")["at"] for table in (track.forecasts, track.bets)])
+    items = [item for week in weeks[-WEEKS:] for item in _items(track, week, made)]
+    return sorted(items, key=lambda item: item.updated, reverse=True)
+
+
+def _items(track: TrackRecord, week: Gameweek, made: "pd.Series[float]") -> Iterator[Item]:
+    name = f"{feed_id(track)}:{week.start}"
+    seqs = [line.seq for card in week.cards for line in card.lines]
+    recorded = datetime.fromtimestamp(made.loc[seqs].max(), UTC)
+    yield Item(f"{name}:entries", f"Forecasts and bets, {week.title}", recorded, week)
+    rulings = [track.facts[card.fixture].ruling for card in week.cards]
+    if (settled := [ruling.at for ruling in rulings if ruling]) and not week.statuses["open"]:
+        yield Item(f"{name}:results", f"Results, {week.title}", max(settled), week)
+
+
+def feed_id(track: TrackRecord) -> str:
+    """Name the feed after entry 0, so that it keeps its identity when the site moves."""
+    return f"urn:prekick:{track.log.id.hex()}"

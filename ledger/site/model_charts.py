@@ -1,0 +1,124 @@
+"""A model's charts, drawn from the same rows as its figures."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ledger.record.facts import LATE, OPEN, SCORED, VOID
+from ledger.record.published_figures import leading_market
+from ledger.record.scorecard import records_of
+from ledger.record.scores import ModelScore, Scorecard
+from ledger.record.slicing import Slice
+from ledger.record.track import TrackRecord
+from ledger.record.weighing import as_bets, probabilities
+from ledger.scoring.arrays import Floats, Ints
+from ledger.scoring.evidence import bet_evidence_path, forecast_evidence
+from ledger.scoring.scores import log_loss
+from ledger.site import charts
+from ledger.site.plots import Chart, outline, spread
+from ledger.site.rendering import slug
+
+_LOOKS = 40
+"""How many points of a forecaster's evidence are worked out, each from the start."""
+
+
+class Model(NamedTuple):
+    number: int
+    """Its place in the scorecard."""
+    score: ModelScore
+    name: str
+    """That of its page and its badge."""
+    charts: list[Chart]
+    """The first two are those that its verdict rests on."""
+
+
+class _Priced(NamedTuple):
+    """One market's scored forecasts that have closing prices, in order of day."""
+
+    p: Floats
+    fair: Floats
+    outcome: Ints
+    days: Ints
+
+
+def charted_models(track: TrackRecord, card: Scorecard) -> list[Model]:
+    records, models = records_of(track), []
+    for number, score in enumerate(card.models):
+        retrospective = score.record == "retrospective"
+        drawn = _charts(track, records[score.model, retrospective], score)
+        name = slug(score.model) + "-backtest" * retrospective
+        models.append(Model(number, score, name, [chart for chart in drawn if chart]))
+    return models
+
+
+def _charts(track: TrackRecord, part: Slice, score: ModelScore) -> list[Chart | None]:
+    leading = leading_market(score)
+    markets = sorted(score.forecasts, key=lambda market: leading is None or market != leading[0])
+    priced = {market: _priced(track, part.forecasts, market) for market in markets}
+    drawn: list[Chart | None] = []
+    for market, (p, fair, outcome, days) in priced.items():
+        with np.errstate(invalid="ignore"):
+            difference = log_loss(p, outcome) - log_loss(fair, outcome)
+        drawn.append(charts.log_loss_chart(market, difference, days))
+        drawn.append(charts.calibration_chart(market, score.forecasts[market].calibration))
+    settled = part.bets[part.bets["status"].isin([SCORED, VOID])]
+    if len(settled):
+        drawn.insert(0, charts.bets_chart(as_bets(settled)))
+    judgement = score.judgement
+    if judgement.threshold and judgement.worst_case_e_value is not None:
+        if judgement.basis == "bets":
+            path = bets_evidence(part.bets)
+        else:
+            path = forecasts_evidence(track, part.forecasts, list(priced.values()))
+        drawn.insert(
+            1, charts.evidence_chart(*path, judgement.threshold, judgement.worst_case_e_value)
+        )
+    return drawn
+
+
+def _priced(track: TrackRecord, forecasts: pd.DataFrame, market: str) -> _Priced:
+    scored = forecasts[(forecasts["market"] == market) & (forecasts["status"] == SCORED)]
+    row = scored["row"].to_numpy()
+    fair, days = track.closing(market).fair[row], track.fixtures["day"].to_numpy()[row]
+    order = np.argsort(days, kind="stable")
+    order = order[~np.isnan(fair[order, 0])]
+    outcome = scored["outcome"].to_numpy()
+    return _Priced(probabilities(scored, market)[order], fair[order], outcome[order], days[order])
+
+
+def bets_evidence(bets: pd.DataFrame) -> tuple[Ints, Floats, Ints]:
+    """Follow the evidence up to the verdict's, which stops before the first open bet's day."""
+    waiting = bets["day"][bets["waiting"] & ((bets["status"] == OPEN) | bets["hidden"])]
+    singles = bets[bets["status"].isin([SCORED, VOID]) & ~bets["accumulator"]]
+    singles = singles[~(singles["day"] >= waiting.min())]
+    path = bet_evidence_path(as_bets(singles))
+    at = outline(path, 60) if len(path) else np.zeros(0, np.int64)
+    return at + 1, path[at], singles.drop_duplicates("match")["day"].to_numpy()
+
+
+def forecasts_evidence(
+    track: TrackRecord, forecasts: pd.DataFrame, markets: list[_Priced]
+) -> tuple[Ints, Floats, Ints]:
+    """The same for forecasts, whose evidence is the mean over their markets."""
+    fixtures = track.fixtures[["day", "state"]].take(forecasts["row"].to_numpy())
+    waiting = fixtures["day"][
+        (fixtures["state"] == OPEN) & (forecasts["status"] != LATE).to_numpy()
+    ]
+    days = np.concatenate([market.days for market in markets])
+    source = np.repeat(np.arange(len(markets)), [len(market.days) for market in markets])
+    order = np.argsort(days, kind="stable")
+    order = order[~(days[order] >= waiting.min())]
+    at = spread(1, len(order), _LOOKS) if len(order) else order
+    path = [
+        np.mean(
+            [
+                forecast_evidence(market.p[:n], market.fair[:n], market.outcome[:n])
+                for market, n in zip(
+                    markets, np.bincount(source[order[:count]], minlength=len(markets)), strict=True
+                )
+            ]
+        )
+        for count in at.tolist()
+    ]
+    return at, np.array(path), days[order]

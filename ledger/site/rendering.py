@@ -1,0 +1,87 @@
+"""Turning templates into pages. Every value is escaped unless it is `Markup`."""
+
+import re
+from datetime import datetime
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from unicodedata import normalize
+from zoneinfo import ZoneInfo
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from ledger.record.published_figures import leading_market, shown_figures
+from ledger.record.verdicts import band
+from ledger.record.wording import duration, evidence, percent, plural
+
+_MINUS = re.compile(r"(?<![\w.])-(?=[0-9])")
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def render(template: str, **values: object) -> bytes:
+    text = _environment().get_template(template).render(values)
+    if not template.endswith(".html"):
+        text = _NOT_XML.sub("\ufffd", text)
+    return text.encode(errors="replace")
+
+
+def static(name: str) -> bytes:
+    return Path(__file__).with_name("static").joinpath(name).read_bytes()
+
+
+def slug(name: str) -> str:
+    """Return a file name for any text. The digest tells apart names that read alike."""
+    words = re.findall(
+        r"[a-z0-9]+", normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
+    )
+    return "-".join([*filter(None, ["-".join(words)[:40]]), sha256(name.encode()).hexdigest()[:10]])
+
+
+def minus(text: str) -> str:
+    """Give negative numbers a real minus sign, which is as wide as a plus and never wraps."""
+    return _MINUS.sub("−", text)
+
+
+def day(moment: datetime) -> str:
+    return f"{moment.day} {moment:%b %Y}"
+
+
+def day_and_time(moment: datetime, zone: str = "UTC") -> str:
+    local = moment.astimezone(ZoneInfo(zone))
+    return f"{day(local)}, {local:%H:%M %Z}"
+
+
+def _number(value: float | None, spelling: str = ",") -> str:
+    return "n/a" if value is None else minus(format(value, spelling))
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("ledger.site"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        auto_reload=False,
+    )
+    environment.filters |= {
+        "band": lambda estimate, spelling: minus(band(estimate, spelling)),
+        "day": day,
+        "day_and_time": day_and_time,
+        "duration": duration,
+        "evidence": evidence,
+        "minus": minus,
+        "number": _number,
+        "percent": lambda rate: minus(percent(rate)),
+        "plural": plural,
+        "slug": slug,
+    }
+    environment.globals |= {
+        "leading_market": leading_market,
+        "shown_figures": shown_figures,
+        "inlined": lambda name: Markup(static(name).decode()),
+    }
+    return environment

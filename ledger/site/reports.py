@@ -1,0 +1,83 @@
+"""A report as one self-contained file, from the site's own templates and charts."""
+
+from os import PathLike
+from pathlib import Path
+
+from msgspec import structs
+
+from ledger.audit.report import AuditReport, SearchReport
+from ledger.log.files import require_replaceable, write_atomically
+from ledger.record.scorecard import records_of, score_track
+from ledger.record.scores import Scorecard
+from ledger.record.slicing import Cut, Filters
+from ledger.record.snapshots import Record
+from ledger.record.trust import Trust
+from ledger.record.verification import trusted_track
+from ledger.site.charts import calibration_chart, profit_chart
+from ledger.site.lines import STATUS_WORDS
+from ledger.site.model_charts import charted_models
+from ledger.site.rendering import render
+
+_OPENING = b"<!doctype html>\n<!-- prekick report -->"
+_MOST_LINES = 2000
+
+
+def write_score_page(
+    record: Record,
+    path: str | PathLike[str],
+    trust: Trust | None = None,
+    *,
+    model: str | None = None,
+    filters: Filters | None = None,
+    by: Cut | None = None,
+    versus: str | None = None,
+) -> Scorecard:
+    """Do what `score` does, and write it as a page. Only an earlier report is overwritten."""
+    target = _vacant(path)
+    track = trusted_track(record, trust)
+    card = score_track(track, model, filters=filters, by=by, versus=versus)
+    notices = []
+    if model is not None and (names := len({name for name, _ in records_of(track)})) > 1:
+        notices.append(f"This shows one of the ledger's {names:,} models.")
+    if track.trust.timestamp_roots or track.trust.witnesses:
+        notices.append(
+            "The grades rely on authorities or witnesses that this report's maker chose."
+        )
+    chosen = [f"{cut} {value}" for cut, value in structs.asdict(card.filters).items() if value]
+    page = render(
+        "score_report.html",
+        card=card,
+        models=charted_models(track, card),
+        further_notices=notices,
+        filters=", ".join(chosen),
+        status_words=STATUS_WORDS,
+    )
+    write_atomically(target, page)
+    return card
+
+
+def write_audit_page(report: AuditReport | SearchReport, path: str | PathLike[str]) -> None:
+    """Write an audit as a page. Only an earlier report is overwritten."""
+    drawn = []
+    if isinstance(report, AuditReport):
+        drawn.append(profit_chart(report.curve.bets, report.curve.profit, report.curve.variance))
+        drawn += (
+            calibration_chart(f"{market}, {forecaster.model}", figures.calibration)
+            for forecaster in report.models
+            for market, figures in forecaster.forecasts.items()
+        )
+    page = render(
+        "audit_report.html",
+        report=report,
+        name=report.name if isinstance(report, AuditReport) else "A search for a winning filter",
+        searched=isinstance(report, SearchReport),
+        drawn=[chart for chart in drawn if chart],
+        most_lines=_MOST_LINES,
+    )
+    write_atomically(_vacant(path), page)
+
+
+def _vacant(path: str | PathLike[str]) -> Path:
+    target = Path(path).expanduser()
+    require_replaceable(target, (_OPENING,))
+    return target

@@ -1,0 +1,32 @@
+<?xml version="1.0" encoding="utf-8"?>
+<feed xmlns="http://www.w3.org/2005/Atom">
+<id>{{ id }}</id>
+<title>{{ "Simulated: " if card.simulated }}{{ card.origin }}</title>
+<subtitle>Every forecast and bet, won or lost. {{ card.notices|join(" ") }}</subtitle>
+<updated>{{ last_entry.isoformat() }}</updated>
+<author><name>{{ card.origin }}</name></author>
+<link rel="self" type="application/atom+xml" href="{{ url or '' }}feed.xml"/>
+<link rel="alternate" type="text/html" href="{{ url or '' }}index.html"/>
+<generator>prekick</generator>
+{% for item in items %}
+<entry>
+<id>{{ item.id }}</id>
+<title>{{ "Simulated: " if card.simulated }}{{ item.title }}</title>
+<updated>{{ item.updated.isoformat() }}</updated>
+<link rel="alternate" type="text/html" href="{{ url or '' }}{{ item.week.path }}"/>
+<content type="xhtml"><div xmlns="http://www.w3.org/1999/xhtml">
+{% for notice in card.notices + [trust_notice] if notice %}
+<p><strong>{{ notice }}</strong></p>
+{% endfor %}
+<p>{% for model in models if model.score.record == "forward" %}{{ model.score.model }}: {{ model.score.judgement.headline }}. {% endfor %}</p>
+<p>{{ item.week.cards|length|plural("match", "matches") }}. Entries: {% for status, count in item.week.statuses.items() %}{{ count|number }} {{ status_words.get(status, status) }}{{ "." if loop.last else ", " }}{% endfor %}</p>
+<ul>
+{% for match in item.week.cards[:20] %}
+<li>{{ match.game.home|safe }} {{ match.game.score or "v" }} {{ match.game.away|safe }}</li>
+{% endfor %}
+</ul>
+<p><a href="{{ url or '' }}{{ item.week.path }}">Every match, with its forecasts and bets</a></p>
+</div></content>
+</entry>
+{% endfor %}
+</feed>

@@ -16,9 +16,12 @@ from ledger.jobs.config import Config, Site, read_config
 from ledger.jobs.report import RunReport
 from ledger.jobs.saving import save
 from ledger.jobs.writing import write_the_week
+from ledger.record import links
 from ledger.record.anchoring import is_offline
 from ledger.record.draft import Clock, reading
+from ledger.record.facts import OVERDUE_AFTER
 from ledger.record.ledger import Ledger
+from ledger.record.status import WaitingFixture
 from ledger.record.trust import Trust
 from ledger.site.publishing import publish
 
@@ -58,7 +61,7 @@ def run(
         write_the_week(ledger, settings, folder, report)
         _Delivery(ledger, settings, folder, report).deliver()
         report.entries = _size(ledger)
-        report.new_entries, report.overdue = report.entries - before, ledger.status().overdue
+        report.new_entries, report.overdue = report.entries - before, _overdue(ledger)
     report.ok = not report.problems
     return report
 
@@ -143,6 +146,14 @@ class _Delivery:
             report.published = done
             return True
         return False
+
+
+def _overdue(ledger: Ledger) -> list[WaitingFixture]:
+    """Ask the indexes first, since `status` reads the whole ledger again."""
+    with reading(ledger.path) as stored:
+        kickoffs = [fixture.current.kickoff for fixture in stored.fixtures(links.UNSETTLED)]
+    is_possible = any(kickoff + OVERDUE_AFTER < ledger.clock() for kickoff in kickoffs)
+    return ledger.status().overdue if is_possible else []
 
 
 def _size(ledger: Ledger) -> int:

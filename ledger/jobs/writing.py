@@ -15,9 +15,8 @@ from ledger.jobs.config import Config, Prediction
 from ledger.jobs.report import RunReport, Step
 from ledger.models.predicting import predict
 from ledger.record.draft import reading
-from ledger.record.fixtures import add_fixtures, source_read
+from ledger.record.fixtures import source_read
 from ledger.record.ledger import Ledger
-from ledger.record.settling import settle
 from ledger.sources.downloads import Downloads
 from ledger.sources.fetching import load_matches
 from ledger.sources.rows import LineNote, MatchFile, ReadOptions
@@ -40,9 +39,9 @@ def write_the_week(ledger: Ledger, config: Config, folder: Path, report: RunRepo
             sources = [*history, *results, *fixtures]
             _predict(ledger, prediction, sources, competitions, folder, report)
     if config.record and fixtures and competitions is not None:
-        with report.attempting("record", "fixtures"), ledger.drafting() as draft:
+        with report.attempting("record", "fixtures"):
             coming = [_coming(file, ledger, competitions) for file in fixtures]
-            report.fixtures = add_fixtures(draft, coming)
+            report.fixtures = ledger.fixtures(*coming)
     for own in config.record:
         with report.attempting("record", Path(own.file).name):
             recorded = ledger.record(own.file, model=own.model, seal=own.seal, read=own.read)
@@ -70,8 +69,7 @@ def _fetch(ledger: Ledger, config: Config, report: RunReport) -> dict[str, Match
 def _settle(ledger: Ledger, results: list[MatchFile], report: RunReport) -> None:
     if results:
         with report.attempting("settle"):
-            with ledger.drafting() as draft:
-                settled = settle(draft, results)
+            settled = ledger.settle(*results)
             report.settled, report.revealed = settled, settled.revealed
             for note in settled.conflict_details:
                 report.note("settle", f"Fixture {note.fixture}, {note.match}: {note.detail}")

@@ -145,7 +145,7 @@ def test_a_dead_feed_a_broken_model_and_a_bad_row_stop_nothing_else(book, config
 
 
 def test_an_unforeseen_error_stops_only_its_step(book, config, clock, monkeypatch):
-    monkeypatch.setattr("ledger.jobs.writing.settle", lambda *_: 1 / 0)
+    monkeypatch.setattr(Ledger, "settle", lambda *_: 1 / 0)
     report = run(config, clock=clock)
     assert steps(report) == ["settle"] and "ZeroDivisionError" in report.problems[0].detail
     assert report.predicted[0].recorded and report.published.entries == report.entries

@@ -12,6 +12,7 @@ from ledger.errors import InputError
 from .audit_report import show_audit, show_noise, show_search
 from .options import Columns, DateOrder, Json, Sheet, Timezone, read_options
 from .output import emit
+from .progress import showing_progress
 
 Variants = Annotated[int | None, Option(metavar="N", help="How many variants were tried.")]
 
@@ -69,9 +70,12 @@ def audit(
     if search and files:
         _refuse(
             "--search",
-            advert | for_sheets | {"--variants": variants, "--looks": looks, "--html": html},
+            advert | for_sheets | {"--variants": variants, "--looks": looks},
         )
-        emit(audits.search(files), as_json, show_search)
+        with showing_progress():
+            found = audits.search(files)
+        _write_page(found, html)
+        emit(found, as_json, show_search)
         return
     if files:
         _refuse("a FILE", advert)
@@ -79,15 +83,16 @@ def audit(
             raise InputError(
                 "Audit one FILE at a time, and put --results before each results file."
             )
-        report = audits.audit(
-            files[0],
-            results=results or (),
-            variants=variants,
-            looks=looks,
-            live_from=live_from,
-            commission=commission,
-            read=read_options(column, date_order, timezone, sheet),
-        ).report
+        with showing_progress():
+            report = audits.audit(
+                files[0],
+                results=results or (),
+                variants=variants,
+                looks=looks,
+                live_from=live_from,
+                commission=commission,
+                read=read_options(column, date_order, timezone, sheet),
+            ).report
     elif bets is not None and roi is not None and odds is not None and not search:
         _refuse("an advert", for_sheets)
         report = audits.audit_advert(bets, roi, odds, variants=variants, looks=looks)
@@ -95,10 +100,7 @@ def audit(
         raise InputError(
             "Give a FILE; or --bets, --roi and --odds together; or --search and results files."
         )
-    if html:
-        from ledger.site.reports import write_audit_page
-
-        write_audit_page(report, html)
+    _write_page(report, html)
     emit(report, as_json, show_audit)
     if report.refused:
         raise Exit(3)
@@ -117,6 +119,13 @@ def noise(
     emit(
         audits.noise(bets, odds, variants=tried, edge=edge, per_year=per_year), as_json, show_noise
     )
+
+
+def _write_page(report: audits.AuditReport | audits.SearchReport, path: Path | None) -> None:
+    if path:
+        from ledger.site.reports import write_audit_page
+
+        write_audit_page(report, path)
 
 
 def _refuse(mode: str, options: Mapping[str, object]) -> None:

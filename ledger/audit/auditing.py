@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from ledger.audit.bet_audit import report_bets
 from ledger.audit.checking import Checked, check
 from ledger.audit.fields import SHEET_VOCABULARY
+from ledger.audit.fragility import after_commission
 from ledger.audit.judging import History
 from ledger.audit.outcomes import sort_result_columns
 from ledger.audit.report import AuditReport
@@ -17,15 +18,18 @@ from ledger.football.clubs import Clubs
 from ledger.football.matches import match_day
 from ledger.sources.bets import odds_field, sort_type_columns
 from ledger.sources.documents import collector_paused
+from ledger.sources.fetching import load_matches
 from ledger.sources.forecasts import claim_bare_outcomes
-from ledger.sources.results import read_matches
 from ledger.sources.rows import MatchFile, ReadOptions, Source
 from ledger.sources.tables import Table, read_table
 from ledger.sources.times import parse_time
 from ledger.sources.values import parse_rate
+from ledger.sources.watching import current_watcher
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_LONG_SHEET = 20_000
 
 
 class Audit:
@@ -51,36 +55,33 @@ def audit(
     live_from: str | date | None = None,
     commission: str | float | None = None,
     read: ReadOptions | None = None,
-    progress: Callable[[str], None] = lambda stage: None,
 ) -> Audit:
-    """Audit a sheet of bets or probabilities. `read` applies to it, and not to the `results`.
-
-    `progress` is told of each of three stages as it starts.
-    """
+    """Audit a sheet of bets or probabilities. `read` applies to it, and not to the `results`."""
     read, clubs = read or ReadOptions(), Clubs()
     day = None if live_from is None else match_day(*parse_time(live_from, "UTC", read.date_order))
     history = History(variants, looks, None if day is None else date.fromordinal(day))
     rate = None if commission is None else parse_rate(commission)
     with collector_paused():
-        progress("Reading")
         table = read_table(source, SHEET_VOCABULARY, read)
         files = read_results(results)
+        tell = current_watcher() if len(table) >= _LONG_SHEET else lambda *_: None
+        tell(f"Reading {len(table):,} rows", 0, None)
         if not _holds_bets(table):
             from ledger.audit.forecast_audit import ForecastAudit
 
             forecasts = ForecastAudit(table, files, clubs)
             return Audit(forecasts.report(history), lambda: [r._asdict() for r in forecasts.scored])
         sheet = read_sheet(table, clubs, bool(files))
-        progress("Checking")
+        tell("Checking each bet", 0, None)
         checked = check(sheet, files, clubs)
-        progress("Scoring")
-        return Audit(report_bets(sheet, checked, history, rate), lambda: _bet_rows(checked))
+        tell("Scoring", 0, None)
+        return Audit(report_bets(sheet, checked, history, rate), lambda: _bet_rows(checked, rate))
 
 
 def read_results(sources: "Source | Sequence[Source]") -> list[MatchFile]:
     many = isinstance(sources, Sequence) and not isinstance(sources, str | PathLike)
     listed: Any = sources if many else [sources]
-    return [read_matches(source, ReadOptions(), ZONE) for source in listed]
+    return [load_matches(source, ReadOptions(), ZONE) for source in listed]
 
 
 def _holds_bets(table: Table) -> bool:
@@ -99,7 +100,8 @@ def _holds_bets(table: Table) -> bool:
     return staked or not (has_forecasts or ("probability" in table and "pick" in table))
 
 
-def _bet_rows(checked: Checked) -> list[dict[str, Any]]:
+def _bet_rows(checked: Checked, commission: float | None) -> list[dict[str, Any]]:
+    profits = after_commission(checked, commission)[0] if commission else checked.profit
     kinds: dict[int, list[str]] = {}
     for finding in checked.findings:
         kinds.setdefault(finding.line, []).append(finding.kind)
@@ -125,5 +127,5 @@ def _bet_rows(checked: Checked) -> list[dict[str, Any]]:
             "clv": clv,
             "findings": " ".join(kinds.get(claim.line, ())),
         }
-        for bet, profit, clv in zip(checked.bets, checked.profit, checked.clv, strict=True)
+        for bet, profit, clv in zip(checked.bets, profits, checked.clv, strict=True)
     ]

@@ -18,8 +18,10 @@ from ledger.errors import InputError
 from ledger.record.verdicts import band
 from ledger.record.wording import percent, plural
 from ledger.scoring.arrays import Floats, Mask
+from ledger.scoring.bets import Bets
 from ledger.scoring.evidence import bet_evidence
 from ledger.scoring.figures import BetFigures, bet_figures
+from ledger.scoring.p_value import p_value
 
 
 def report_bets(
@@ -36,6 +38,8 @@ def report_bets(
     live = None if is_live is None else _figures(checked, profit, odds, is_live)
     systems, best = compare_systems(bets, [b.claim for b in compress(checked.bets, decided)])
     p = best.adjusted_p_value if best else audited.p_value
+    if p is not None and sheet.refused:
+        p = max(p, _if_unread_lost(bets, len(sheet.refused)))
     ruling = rule(p, history, _forward(history, live), len(systems) or 1)
     statuses = Counter(bet.status for bet in checked.bets)
     words = Counter(bet.word for bet in checked.bets if bet.status in ("decided", "void"))
@@ -92,6 +96,13 @@ def _figures(checked: Checked, profit: Floats, odds: Floats, keep: Mask | None) 
     return replace(figures, staked=round(figures.staked, 8), profit=round(figures.profit, 8))
 
 
+def _if_unread_lost(bets: Bets, unread: int) -> float:
+    """Return the p-value with a typical loser for each line, so that garbling losers cannot pay."""
+    stake, odds = (np.append(c, np.full(unread, np.median(c))) for c in (bets.stake, bets.odds))
+    match = np.append(bets.match, -1 - np.arange(unread))
+    return p_value(stake, odds, np.append(bets.returned, np.zeros(unread)), match)
+
+
 def _live(sheet: Sheet, checked: Checked, history: History) -> Mask | None:
     if history.live_from is None:
         return None
@@ -119,7 +130,8 @@ def _forward(history: History, live: BetFigures | None) -> Question:
 def _totals(report: AuditReport, commission: float | None) -> list[str]:
     claimed, audited, lines = report.claimed, report.audited, []
     if report.refused:
-        lines.append(f"Incomplete: {plural(len(report.refused), 'line')} could not be read.")
+        unread = plural(len(report.refused), "line")
+        lines.append(f"Incomplete: {unread} could not be read. The verdict takes each as a loss.")
     if audited.n:
         net = f" after {100 * commission:g}% commission" if commission else ""
         ours = f"{band(audited.roi, '+.2%')} on {plural(audited.n, 'bet')}{net}"
@@ -144,7 +156,7 @@ def _cautions(report: AuditReport) -> list[str]:
         lines.append(f"ROI was {before} before it went live, and {since} since.")
     fragile = [row.name for row in report.fragility if row.n and (row.profit or 0) <= 0]
     if fragile and (report.audited.profit or 0) > 0:
-        lines.append(f"The profit is gone {'; '.join(fragile)}.")
+        lines.append(f"There is no profit {'; or '.join(fragile)}.")
     if report.chasing and report.chasing.chases:
         lines.append("Its stakes chase losses, which makes luck look less likely than it is.")
     counts, reasons = report.counts or Counts(), report.word_reasons

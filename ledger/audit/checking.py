@@ -146,7 +146,13 @@ def _number_matches(
 
 
 def _drop_late(sheet: Sheet, bets: Sequence[Graded]) -> tuple[list[Finding], list[LineNote]]:
-    posted = [bet for bet in bets if bet.claim.posted and (bet.answers or bet.claim.kickoff)]
+    # With no results, only a bet that the sheet itself puts at or after kickoff can be late.
+    posted = [
+        bet
+        for bet in bets
+        if (at := bet.claim.posted)
+        and (bet.answers or bet.claim.legs or (bet.claim.kickoff and at >= bet.claim.kickoff[0]))
+    ]
     legs = [
         (
             bet,
@@ -160,7 +166,7 @@ def _drop_late(sheet: Sheet, bets: Sequence[Graded]) -> tuple[list[Finding], lis
         for bet in posted
         for i, leg in enumerate(bet.claim.legs or (bet.claim,))
     ]
-    keeper = Timekeeper(sheet.clocks, [timing for _, timing in legs])
+    keeper = Timekeeper(sheet.clocks, [timing for _, timing in legs], len(bets))
     findings, doubts = [], {}
     for bet, timing in legs:
         if not bet.dropped and (late := keeper.judge(timing)):

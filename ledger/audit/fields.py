@@ -9,8 +9,11 @@ from ledger.sources.result_tables import GOAL_SPELLINGS
 PRICE_FIELDS = ("odds_home", "odds_draw", "odds_away")
 _MONEY = r"(?:in)?(?:units?|u|pts|points|gbp|usd|eur|euros?|amount|amt)"
 _PROFIT = r"(?:net|bet|gross)?(?:profit(?:or|and)?(?:loss)?|pnl|pl|pandl)"
-_PRICE = r"(?:book(?:ie|maker|s)?|market|mkt|implied|imp|odds?|price|cote|quote|b365|avg|max|best)"
-_PRICED = rf"{_PRICE}+(?:prob(?:ability)?|p|pct)?"
+_PRICE = (
+    r"(?:book(?:ie|maker|s)?|market|mkt|implied|imp|odds?|price|cote|quote"
+    r"|b365|bet365|pinnacle|ps|bw|wh|avg|max|best)"
+)
+_PRICED = rf"{_PRICE}{{1,3}}(?:prob(?:ability)?|p|pct|c)?"
 _SIDES = dict(
     zip(
         PRICE_FIELDS,
@@ -21,7 +24,7 @@ _SIDES = dict(
 _PATTERNS = {
     "running": r"(?:cum(?:ulative|ul)?|running|rolling)\w*|(?:bank(?:roll)?|balance)\w*",
     "profit": rf"{_PROFIT}{_MONEY}?|{_MONEY}{_PROFIT}",
-    "stake": rf"(?:total|bet|unit)?(?:stake|wager|risk|bet|size)(?:e?d)?{_MONEY}",
+    "stake": rf"(?:total|bet|unit)?(?:stake|wager|risk|bet|size)(?:e?d)?{_MONEY}|[a-z]+stake",
     **{field: rf"{_PRICED}{side}|{side}{_PRICED}" for field, side in _SIDES.items()},
 }
 
@@ -34,9 +37,9 @@ _MORE = {
     "market": "mercado marche markt mercato",
     "odds": "avgodds averageodds avgprice matchedodds oddsmatched pricematched oddsplaced "
     "placedodds entryodds entryprice oddsatbet backodds myodds oddsobtained | bookodds bookieodds "
-    "bookmakerodds marketodds bestodds totalodds kurs | sp bsp layodds",
+    "bookmakerodds marketodds bestodds totalodds kurs | sp bsp | layodds layprice",
     "stake": "totalstake amountstaked amountwagered unitsrisked risked size sizematched "
-    "backersstake importe puntata inzet valor | pts points",
+    "backersstake importe puntata inzet valor | pts points laystake",
     "lay": "bidtype",
 }
 _OWN = {
@@ -58,6 +61,7 @@ _OWN = {
     "profitto lucro winst",
     "return": "return returns returned payout paid winnings totalreturn amountwon retour "
     "auszahlung retorno",
+    "loss": "loss losses lost amountlost",
     "running": "total totalprofit totalpl",
     "closing": "closingodds closingprice closeodds closingline closing close oddsclose "
     "oddsclosing pinnacleclosing pinnacleclose",
@@ -76,7 +80,7 @@ _OWN = {
 def _patterned(key: str) -> tuple[str, int] | None:
     named = (field for field, pattern in _PATTERNS.items() if re.fullmatch(pattern, key))
     field = next(named, None)
-    return (field, int(field == "stake")) if field else probability_field(key)
+    return (field, 2 * (field == "stake")) if field else probability_field(key)
 
 
 SHEET_VOCABULARY = Vocabulary(

@@ -12,7 +12,7 @@ from ledger.audit.judging import FORWARD_RECORD, HEADLINES, NO_FORWARD_RECORD, H
 from ledger.audit.lateness import Timekeeper, Timing
 from ledger.audit.outcomes import read_goals, winners
 from ledger.audit.report import AuditReport, Counts, Finding, Forecaster, Question
-from ledger.audit.sheets import ZONE
+from ledger.audit.sheets import ZONE, check_enough_read
 from ledger.audit.systems import UNNAMED
 from ledger.audit.terms import has_outcome_prices, read_outcome_prices
 from ledger.errors import InputError
@@ -67,7 +67,8 @@ class ForecastAudit:
                 "has probabilities but no column for result. Give --results SOURCE, or name the "
                 "scores with --column result=HEADER."
             )
-        self._prices = read_outcome_prices(table)[0] if has_outcome_prices(table) else None
+        has_one_book = has_outcome_prices(table) and len(table.places("odds_home")) == 1
+        self._prices = read_outcome_prices(table)[0] if has_one_book else None
         ask = Results(files, clubs).ask
         self._answers = {m: ask(m) for m in {row.match for row in self._entries.forecasts}}
         self.scored = [s for row in self._standing(clocks) if (s := self._score(row))]
@@ -86,13 +87,14 @@ class ForecastAudit:
                 rows.append(row)
             except InputError as error:
                 self._entries.refused.append(LineNote(row.line, str(error)))
+        check_enough_read(self._table, len(rows), self._entries.refused)
         if all(row.logged for row in rows):
             rows.sort(key=lambda row: row.logged or row.match.kickoff)
         timings = [
             Timing(r.logged, (r.match.kickoff, r.match.timed), None, self._report_of(r))
             for r in rows
         ]
-        keeper, key = Timekeeper(clocks, timings), self._clubs.key
+        keeper, key = Timekeeper(clocks, timings, len(rows)), self._clubs.key
         latest: dict[object, ForecastRow] = {}
         self._counts["read"] = len(rows)
         for row, timing in zip(rows, timings, strict=True):

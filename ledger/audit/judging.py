@@ -61,7 +61,11 @@ def rule(p: float | None, history: History, forward: Question, shown: int = 1) -
     allowing = f", allowing for {' and '.join(allowances)}" if allowances else ""
     sentences = [f"With no edge, luck does this well with a chance of {adjusted:.2g}{allowing}."]
     if adjusted <= LEVEL:
-        if history.variants is None:
+        if survived >= MOST_VARIANTS:
+            sentences.append(
+                "No search could explain that, so check its results, prices and timing."
+            )
+        elif history.variants is None:
             sentences.append(f"That passes only if at most {_variants(survived)} tried.")
         sentences.append("It was written down after the fact, so it cannot show an edge.")
     verdict: Verdict = "worth-testing" if adjusted <= LEVEL else "luck"
@@ -78,7 +82,9 @@ def _questions(history: History, shown: int, survived: int | None) -> list[Quest
         variants = f"{max(history.variants, shown):,}, which the verdict allows for."
     else:
         variants = f"At least the {shown:,} in the file. " if shown > 1 else ""
-        if survived:
+        if survived and survived >= MOST_VARIANTS:
+            variants += "The claim survives any likely number. "
+        elif survived:
             variants += f"The claim survives at most {survived:,}. "
         elif survived == 0:
             variants += "The claim fails even if no other was tried. "

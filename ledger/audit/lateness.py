@@ -35,12 +35,12 @@ class Late(NamedTuple):
 class Timekeeper:
     """Learns how far ahead of London a sheet's clock may be, from the matches that it dates."""
 
-    def __init__(self, clocks: Clocks, rows: Sequence[Timing]) -> None:
+    def __init__(self, clocks: Clocks, rows: Sequence[Timing], total: int) -> None:
         self._clocks = clocks
         self._same_clock = clocks.posted_zoned == clocks.kickoff_zoned
         # Some programs fill the posted column with the kickoff.
         copies = sum(bool(row.kickoff and row.kickoff[0] == row.posted) for row in rows)
-        self._grace = timedelta(seconds=1) if 3 * copies > len(rows) > 1 else NO_TIME
+        self._grace = timedelta(seconds=1) if 3 * copies > total > 1 else NO_TIME
         timed = [(row, row.report) for row in rows if row.report and row.report.match.timed]
         self._ahead = self._offset(timed)
 

@@ -51,6 +51,8 @@ def _key(cell: str) -> str:
     if text in _SAID:
         return text
     key = re.sub(r"[^a-z0-9]", "", fold(_SCORE_IN_TEXT.sub("", text)))
+    if not key and not _SCORE_IN_TEXT.search(text):
+        return text.lower()  # Another script, or a symbol that is not known.
     return key.removeprefix("settled").removeprefix("bet")
 
 
@@ -72,7 +74,7 @@ def column_kind(table: Table, place: int) -> str:
         if _score(cell):
             votes["score"] += count
         elif re.fullmatch(r"[-+−(£$€\s]*\d[\d.,\s]*(?:[)u£$€]|pts?|units?)?", cell):
-            votes["words" if lowered <= set(_SAID) else "money"] += count
+            votes["words" if lowered <= _SAID.keys() else "money"] += count
         else:
             key = _key(cell)
             votes["words" if key in _SAID or key in (*_SILENT, "p") else "other"] += count
@@ -84,9 +86,11 @@ def read_outcomes(table: Table, subjects: Sequence[Subject], lays: Sequence[bool
     goals = read_goals(table)
     unknown: dict[int, str] = {}
     kinds = {place: column_kind(table, place) for place in table.places("result")}
-    for place, kind in kinds.items():
-        if kind in ("words", "score"):
-            said = _merged(said, table.trimmed(place), unknown)
+    worded = [place for place, kind in kinds.items() if kind in ("words", "score")]
+    # Beside the results, a status that is never a settled one tells live bets from paper ones.
+    telling = [place for place in worded if _ever_settles(table.trimmed(place))]
+    for place in sorted(telling or worded, key=lambda p: "bet" not in table.headers[p].lower()):
+        said = _merged(said, table.trimmed(place), unknown)
     for place, kind in kinds.items():
         if kind in ("winner", "other") and not any(said) and not any(goals):
             said = _by_winner(table.trimmed(place), subjects, lays, unknown)
@@ -117,6 +121,11 @@ def winners(table: Table) -> list[Goals | None]:
             cells = table.trimmed(place)
             return [_EXAMPLE_GOALS[WINNERS[cell.lower()]] if cell else None for cell in cells]
     return [None] * len(table)
+
+
+def _ever_settles(cells: list[str]) -> bool:
+    keys = {_key(cell) for cell in set(cells) if cell}
+    return any(key in _SILENT or _SAID.get(key, "open") != "open" for key in keys)
 
 
 def _merged(
@@ -155,7 +164,8 @@ def sort_result_columns(table: Table) -> None:
     """A column headed Result may hold the profit, and one headed Outcome the pick."""
     for place in table.places("result") if "result" not in table.options.columns else ():
         kind, key = column_kind(table, place), header_key(table.headers[place])
-        if kind == "money" and "profit" not in table and key not in ("score", "ft", "grade"):
+        has_losses = "loss" in table or any(c[:1] in "-−(" for c in set(table.trimmed(place)) if c)
+        if kind == "money" and "profit" not in table and has_losses:
             table.assign("profit", place)
         elif key == "outcome" and kind in ("winner", "other") and "pick" not in table:
             table.assign("pick", place)

@@ -1,6 +1,7 @@
 """What each bet should have paid, and where the sheet says otherwise."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from math import floor, prod
 from typing import Literal
 
@@ -55,9 +56,14 @@ class Graded(Struct, gc=False):
         return "decided" if self.profit is not None else "open" if self.result == "open" else "void"
 
 
-def to_pence(profit: float, claim: Claim) -> float:
+@lru_cache(maxsize=65536)
+def _single_profit(result: Grade, odds: float, stake: float, lay: bool, commission: float) -> float:
+    return _to_pence(pay(((result, odds),), stake, lay, commission).profit, stake)
+
+
+def _to_pence(profit: float, stake: float) -> float:
     """Round half up as bookmakers do, unless stakes are fractions of a bank."""
-    if claim.stake < _SMALLEST_ROUNDED_STAKE:
+    if stake < _SMALLEST_ROUNDED_STAKE:
         return profit
     pence = floor(abs(profit) * 100 + 0.5 + 1e-7)
     return (pence if profit > 0 else -pence) / 100
@@ -73,8 +79,9 @@ class Regrader:
 
     def grade(self, claim: Claim, answers: Sequence[Answer]) -> Graded:
         said = claim.said or "open"
-        stated_legs = [leg.said for leg in claim.legs]
-        odds, claimed = self._due(claim, said, stated_legs)
+        odds, claimed = self._due(
+            claim, said, [leg.said for leg in claim.legs] if claim.legs else ()
+        )
         due = claimed
         if claim.profit is not None and said != "open" and (said != "push" or claim.profit):
             claimed = claim.profit
@@ -96,22 +103,21 @@ class Regrader:
         """Return the odds that stand and the profit of a result."""
         if result == "open" or result == "push" or result == "cashed_out":
             return claim.odds, None
+        if not legs:
+            return claim.odds, _single_profit(
+                result, claim.odds, claim.stake, claim.lay, claim.commission
+            )
         priced = [(r, leg.odds) for r, leg in zip(legs, claim.legs, strict=True)]
         # The headline odds hold unless a leg was wholly or partly refunded.
-        if (
-            legs
-            and {"push", "half_won", "half_lost"}.intersection(legs)
-            and all(o for _, o in priced)
-        ):
+        if {"push", "half_won", "half_lost"}.intersection(legs) and all(o for _, o in priced):
             graded: list[tuple[Grade, float]] = [
                 (r if r == "push" or r == "half_won" or r == "half_lost" else "won", o)
                 for r, o in priced
             ]
             payout = pay(graded, claim.stake, commission=claim.commission)
             profit = -claim.stake if result == "lost" else payout.profit
-            return payout.odds, to_pence(profit, claim) if payout.decided else None
-        profit = profit_of(claim, result)
-        return claim.odds, to_pence(profit - max(profit, 0) * claim.commission, claim)
+            return payout.odds, _to_pence(profit, claim.stake) if payout.decided else None
+        return self._due(claim, result, ())
 
     def _truth(self, claim: Claim, answer: Answer, bet: Graded) -> Grade | None:
         """Grade a single or a leg by the results, or note on the bet why that cannot be done."""
@@ -121,7 +127,8 @@ class Regrader:
             return None
         if answer.kind in ("unknown", "doubtful"):
             is_doubt = answer.kind == "doubtful"
-            bet.word = "the results are in doubt" if is_doubt else "the results lack the match"
+            lack = "the results lack the match" if bet.claim.moment else "the bet has no date"
+            bet.word = "the results are in doubt" if is_doubt else lack
             if is_doubt:
                 self.remarks.append(LineNote(claim.line, answer.reason))
             return None

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from datetime import date
-from itertools import combinations, pairwise
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -26,11 +26,12 @@ from ledger.scoring.bets import Bets
 from ledger.scoring.figures import BetFigures, bet_figures
 from ledger.sources.rows import Source
 
-BAND_EDGES = (1.0, 1.5, 2.0, 2.5, 3.0, 4.0, 6.0, np.inf)
+BAND_EDGES = (1.0, 1.5, 2.0, 2.5, 3.0, 4.0, 6.0)
 SEARCHED_SHARE = 2 / 3
 FEWEST_BETS = 50
 LEADERS = 10
 ALL_LEAGUES = "all leagues"
+_BACKED = {"home": "the home side", "draw": "the draw", "away": "the away side"}
 
 
 class _Rule(NamedTuple):
@@ -93,8 +94,8 @@ def search(sources: "Source | Sequence[Source]") -> SearchReport:
         verdict=ruling.verdict,
         headline=HEADLINES[ruling.verdict],
         explanation=[
-            f"The best of {len(rules):,} filters on {cut:,} matches is {best.outcome} in "
-            f"{best.league} at {best.odds} odds: {percent(best.roi)} on {plural(best.n, 'bet')}.",
+            f"The best of {len(rules):,} filters on {cut:,} matches backs {_BACKED[best.outcome]} "
+            f"({best.league}, odds {best.odds}): {percent(best.roi)} on {plural(best.n, 'bet')}.",
             f"With no edge, the best of these would average {percent(luck.expected_best_roi)} at "
             f"break-even prices. Backing everything at the real prices made {percent(blind)}.",
             since if live.n else f"From {later_from} it found no bet.",
@@ -149,13 +150,9 @@ def _first_later_row(days: Ints) -> int:
 
 def _rules(leagues: np.ndarray, odds: np.ndarray, cut: int) -> list[_Rule]:
     """Return the filters that make enough bets, counting once those that make the same ones."""
-    bands = {f"{low:g} to {high:g}": (low, high) for low, high in pairwise(BAND_EDGES[:-1])}
-    bands = {"any": (1.0, np.inf), **bands}
-    for low, high in combinations(BAND_EDGES, 2):
-        if high == np.inf and low > 1:
-            bands[f"{low:g} or longer"] = low, high
-        elif low == 1 and high < np.inf:
-            bands.setdefault(f"1 to {high:g}", (low, high))
+    bands = {"any": (1.0, np.inf)}
+    bands |= {f"{low:g} to {high:g}": (low, high) for low, high in combinations(BAND_EDGES, 2)}
+    bands |= {f"{low:g} or longer": (low, np.inf) for low in BAND_EDGES[1:]}
     rules: dict[tuple[int, bytes], _Rule] = {}
     for league in (*sorted(set(leagues.tolist())), ALL_LEAGUES):
         in_league = (leagues == league) | (league == ALL_LEAGUES)

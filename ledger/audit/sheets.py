@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from math import prod
+from itertools import islice
 from statistics import median
 
-from msgspec.structs import replace
-
-from ledger.audit.claims import Claim, Clocks, Sheet, Subject
+from ledger.audit.claims import Claim, Clocks, Sheet
 from ledger.audit.descriptions import BETFAIR_ID, read_subjects
-from ledger.audit.money import agrees, profit_of, read_profits
+from ledger.audit.money import Money, agrees, find_money, profit_of
+from ledger.audit.multiples import Gatherer
 from ledger.audit.outcomes import Outcomes, read_outcomes
+from ledger.audit.sums import bad_sums
 from ledger.audit.terms import (
     read_cashouts,
     read_lays,
@@ -23,11 +23,12 @@ from ledger.football.clubs import Clubs
 from ledger.football.picks import SHARES
 from ledger.record.terms import MAX_ODDS, MAX_STAKE
 from ledger.record.wording import plural
-from ledger.sources.bets import MULTIPLE, NO_BET
 from ledger.sources.match_columns import holds_numbers
 from ledger.sources.number_columns import read_odds
+from ledger.sources.rows import LineNote
 from ledger.sources.tables import Table
 from ledger.sources.time_columns import TableTimes, holds_dates
+from ledger.sources.times import is_time_of_day
 
 ZONE = "Europe/London"
 """The zone that times are read in if nothing names theirs. Nobody is accused on that guess."""
@@ -36,13 +37,12 @@ MOST_REFUSED = 0.25
 
 def read_sheet(table: Table, clubs: Clubs, has_results: bool) -> Sheet:
     notes: list[str] = []
-    subjects, lays = read_subjects(table, clubs), read_lays(table)
+    subjects = read_subjects(table, clubs)
     with table.forgiving() as bad_odds:
         odds, slack = read_prices(table, subjects)
     stakes = read_sheet_stakes(table, notes)
+    lays = read_lays(table, odds, stakes)
     outcomes = read_outcomes(table, subjects, lays)
-    if not (outcomes.stated or has_results or any(f in table for f in ("profit", "return"))):
-        _refuse_without_results(table, outcomes)
     with table.forgiving() as bad_times:
         clocks, kickoffs, posted, settled = _read_times(table)
     with table.forgiving():
@@ -68,37 +68,71 @@ def read_sheet(table: Table, clubs: Clubs, has_results: bool) -> Sheet:
         closing,
         read_specials(table),
     )
-    claims = _gather(table, list(rows), stakes)
-    for claim in claims if (cashouts := read_cashouts(table)) else ():
-        if claim.row in cashouts:
-            claim.said = "cashed_out"
-    rounding, bad_sums = read_profits(table, claims)
-    for claim in claims if cashouts else ():
-        if claim.profit is None and (paid := cashouts.get(claim.row)) is not None:
-            claim.profit = paid - claim.risk
+    gatherer = Gatherer(table, list(rows), stakes, clubs)
+    money = find_money(table, gatherer.singles())
+    claims = gatherer.bets(money)
+    check_enough_read(
+        table, len(claims), [LineNote(c.line, bad_odds[c.row]) for c in claims if c.row in bad_odds]
+    )
+    _add_profits(table, claims, money)
+    if (
+        not outcomes.stated
+        and not any(outcomes.goals)
+        and _shows_no_losses(table, claims, has_results)
+    ):
+        _refuse_without_results(table)
+    rounding = money.rounding if money else 0.0
+    sums = bad_sums(table, money, claims) if money else []
     _fill_odds(table, claims, bad_odds, notes)
     claims = _settled(table, claims, outcomes, rounding)
-    if undated := [c for c in claims if c.row in bad_times and not c.moment]:
+    if undated := [
+        c
+        for c in claims
+        if c.row in bad_times and (not c.moment or (clocks.shows_posting and not c.posted))
+    ]:
         notes.append(
-            f"{plural(len(undated), 'bet')} could not be dated. "
+            f"{plural(len(undated), 'bet')} had a date that could not be used. "
             f"Line {undated[0].line}: {bad_times[undated[0].row]}"
         )
     refused, skipped = table.notes()
-    if len(refused) > MOST_REFUSED * (len(claims) + len(refused)) and len(refused) > min(
-        len(claims), 1
-    ):
+    check_enough_read(table, len(claims), refused)
+    distinctions = _distinctions(table)
+    return Sheet(table.name, claims, clocks, rounding, distinctions, sums, notes, refused, skipped)
+
+
+def check_enough_read(table: Table, read: int, refused: Sequence[LineNote]) -> None:
+    if len(refused) > max(MOST_REFUSED * (read + len(refused)), min(read, 1)):
         raise table.doubt(
             f"has {plural(len(refused), 'line')} that cannot be read, too many for a fair total. "
             f"Line {refused[0].line}: {refused[0].reason}"
         )
-    distinctions = _distinctions(table)
-    return Sheet(
-        table.name, claims, clocks, rounding, distinctions, bad_sums, notes, refused, skipped
-    )
 
 
-def _refuse_without_results(table: Table, outcomes: Outcomes) -> None:
-    if "result" in table and not outcomes.unknown and not any(outcomes.goals):
+def _add_profits(table: Table, claims: Sequence[Claim], money: Money | None) -> None:
+    cashouts = read_cashouts(table)
+    for claim in claims:
+        if claim.row in cashouts:
+            claim.said = "cashed_out"
+        claim.profit = money.profit(claim) if money else None
+        if claim.profit is not None:
+            continue
+        if (paid := cashouts.get(claim.row)) is not None:
+            claim.profit = paid - claim.risk
+        elif money and claim.row in money.faults and claim.said not in ("push", "open"):
+            table.refuse(claim.row, money.faults[claim.row])
+
+
+def _shows_no_losses(table: Table, claims: Sequence[Claim], has_results: bool) -> bool:
+    """Without results in words, amounts that are never a loss may only be what each could win."""
+    profits = [claim.profit for claim in claims if claim.profit is not None]
+    if not profits:
+        return bool(claims) and not has_results
+    all_won = len(profits) == len(claims) and min(profits) > 0
+    return min(profits) >= 0 and not (all_won and "profit" in table)
+
+
+def _refuse_without_results(table: Table) -> None:
+    if any(not any(table.trimmed(place)) for place in table.places("result")):
         return  # Every bet is still open.
     raise table.doubt(
         f"has no column for result that says how each bet ended. Its headers are "
@@ -115,14 +149,22 @@ def _read_times(
     if "time" in table and "date" not in table and holds_dates(table, "time"):
         table.assign("date", table.place("time"))
     for field in ("logged", "settled"):
-        # Settled may hold yes or no, and Placed whether a horse was.
-        if field in table and not any(map(str.isdigit, "".join(table.column(field)[:200]))):
+        # Settled may hold yes or no, and Time posted a time of day that could be the day before's.
+        dated = [place for place in table.places(field) if _has_dates(table.trimmed(place))]
+        if len(dated) == 1:
+            table.assign(field, dated[0])
+        elif not dated:
             table.drop(field)
     posted = "logged" if "logged" in table else "created"
     times = TableTimes(table, ZONE, [posted, "settled"], earliest=True, needs_kickoffs=False)
     zoned = map(times.states_zone, (posted, "kickoff", "settled"))
     clocks = Clocks(posted == "logged", *zoned)
     return clocks, times.kickoffs(), times.moments(posted), times.moments("settled")
+
+
+def _has_dates(cells: Sequence[str]) -> bool:
+    sample = islice(filter(None, cells), 200)
+    return any(len(c) > 5 and any(map(str.isdigit, c)) and not is_time_of_day(c) for c in sample)
 
 
 def _read_closing(table: Table) -> Sequence[float | None]:
@@ -132,86 +174,6 @@ def _read_closing(table: Table) -> Sequence[float | None]:
     ):
         return [None] * len(table)
     return read_odds(table, "closing")
-
-
-def _gather(table: Table, rows: list[Claim], stakes: Sequence[float | None]) -> list[Claim]:
-    """Return the bets. Legs follow a row that is marked as a multiple, or share a ref."""
-    multiples = {
-        row
-        for field in ("type", "market", "pick", "description", "match")
-        for cells in map(table.trimmed, table.places(field))
-        if (marks := set(filter(MULTIPLE.fullmatch, set(cells))))
-        for row, cell in enumerate(cells)
-        if cell in marks
-    }
-    bets: list[Claim] = []
-    by_ref: dict[tuple[str, str], Claim] = {}
-    last = None
-    for claim, stake in zip(rows, stakes, strict=True):
-        first = by_ref.get((claim.system, claim.ref)) if claim.ref else None
-        if stake is None and last and claim.ref in ("", last.ref):
-            first = first or (last if last.row in multiples or claim.ref else None)
-        if first and _is_leg(claim, first, stake):
-            first.legs = (*(first.legs or ([] if _is_heading(first) else [replace(first)])), claim)
-            if claim.row in table.faults:
-                table.refuse(first.row, f"Line {claim.line}, a leg of the same bet, is refused.")
-            continue
-        last = None
-        if claim.row in table.faults:
-            continue
-        if stake == 0 or claim.subject.text.lower() in NO_BET or _is_empty(claim, stake):
-            table.skip(claim.row, "No bet.")
-        elif stake is None:
-            table.refuse(claim.row, "The bet has no stake. Fill it in.")
-        else:
-            bets.append(last := claim)
-            if claim.ref:
-                by_ref[claim.system, claim.ref] = claim
-    for claim in bets:
-        if claim.legs:
-            _combine(claim)
-        elif claim.row in multiples:
-            claim.subject = Subject("", "", None, str(claim.subject))
-    return bets
-
-
-def _is_heading(claim: Claim) -> bool:
-    return not claim.subject.home
-
-
-def _is_empty(claim: Claim, stake: float | None) -> bool:
-    """Tell a month's heading, or a match that was only watched, from a bet with a gap."""
-    if claim.said not in (None, "open"):
-        return not claim.odds and stake is None and not claim.subject.pick
-    return not claim.odds and (stake is None or not claim.subject.text)
-
-
-def _is_leg(claim: Claim, first: Claim, stake: float | None) -> bool:
-    if stake is None:
-        return bool(claim.subject.text)
-    is_new = all(claim.subject != leg.subject for leg in first.legs or (first,))
-    return stake == first.stake and is_new and not claim.lay
-
-
-def _combine(bet: Claim) -> None:
-    """Make an accumulator's own terms from its legs, where its first row was only a leg."""
-    legs = bet.legs
-    if legs[0].row == bet.row:
-        if all(leg.odds for leg in legs):
-            bet.odds = prod(leg.odds for leg in legs)
-        else:
-            legs[0].odds = 0.0
-        words = {leg.said for leg in legs}
-        if None not in words:
-            bet.said = next((w for w in ("cashed_out", "lost", "open") if w in words), "won")
-        else:
-            legs[0].said = legs[0].said if len(words) > 2 else None
-    elif not bet.odds:
-        bet.odds = prod(leg.odds for leg in legs)
-    bet.slack = bet.odds * sum(leg.slack / (leg.odds or 1) for leg in legs)
-    bet.posted = max(filter(None, (leg.posted for leg in (bet, *legs))), default=None)
-    bet.subject = Subject("", "", None, " + ".join(str(leg.subject) for leg in legs))
-    bet.closing = bet.goals = None
 
 
 def _fill_odds(
@@ -239,10 +201,15 @@ def _settled(table: Table, claims: list[Claim], outcomes: Outcomes, rounding: fl
             table.refuse(claim.row, "The odds or the stake cannot be right. Correct them.")
         if claim.row in table.faults:
             continue
+        if claim.lay and claim.said in ("won", "lost") and claim.profit:
+            # Sheets differ on whether Won means the lay or its selection.
+            claim.said = "won" if claim.profit > 0 else "lost"
         if claim.said is None:
             word, profit = outcomes.unknown.get(claim.row, ""), claim.profit
-            # Beside results, a formula leaves an open bet at nothing, or at its stake lost.
+            # Beside results, a formula leaves an open bet with no profit, or with no return.
             unsettled = outcomes.stated and not word and not claim.goals and profit == 0
+            if not word and not claim.goals and outcomes.stated and profit == -claim.risk:
+                unsettled = "profit" not in table
             if profit is not None and not unsettled:
                 fitting = (
                     r for r in SHARES if agrees(profit, profit_of(claim, r), claim, rounding)

@@ -1,16 +1,19 @@
 """Each row's odds, stake and side, however the sheet lays them out."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
+from math import isclose
 from statistics import median
 
 from ledger.audit.claims import Subject
+from ledger.audit.descriptions import QUOTED_ODDS
 from ledger.audit.fields import PRICE_FIELDS
 from ledger.audit.money import read_money
 from ledger.errors import InputError
 from ledger.football.markets import picks_of
-from ledger.football.odds import decimal_number, plain_text
-from ledger.sources.bets import SIDE_PREFIX, check_no_hidden_lays, odds_field, parse_lay
+from ledger.football.odds import decimal_number, parse_odds, plain_text
+from ledger.sources.bets import check_no_hidden_lays, odds_field, parse_lay
 from ledger.sources.entry_fields import BARE_OUTCOMES
 from ledger.sources.headers import header_key
 from ledger.sources.match_columns import holds_numbers
@@ -26,6 +29,9 @@ from ledger.sources.values import parse_stake
 
 ODDS_SLACK = 0.01
 """Sheets cut 8/11 to 1.72 or round it to 1.73, and still pay on the fraction."""
+_FEWEST_LOSSES = 10
+_LAY = re.compile(r"(?i)\blay\b")
+_REFEREE = re.compile(r"[A-Z][^\d_]{3,}")
 _EACH_WAY = re.compile(r"(?i) ?\b(?:e/?w|each[ -]way)\b")
 _NO = ("", "0", "0.0", "0.00", "0,00", "no", "n", "false", "non", "nein")
 
@@ -33,15 +39,16 @@ Prices = Sequence[tuple[float, ...] | None]
 
 
 def sort_term_columns(table: Table) -> None:
-    """Bet may head the stakes, and Home, Draw, Away or 1, X, 2 the prices."""
+    """Bet may head the stakes, Ref the referee, and Home, Draw, Away or 1, X, 2 the prices."""
     for place in table.places("pick") if "stake" not in table else ():
         is_bet = header_key(table.headers[place]) == "bet" and "stake" not in table.options.columns
         if is_bet and holds_numbers(table, place) and set(table.trimmed(place)) - {"1", "2", "X"}:
             table.assign("stake", place)
-    if "pick" not in table:
-        for place in table.unused_places():
-            if header_key(table.headers[place]) in ("prediction", "team", "runner"):
-                table.assign("pick", place)
+    is_vague = "ref" not in table.options.columns and len(table.places("ref")) == 1
+    if is_vague and header_key(table.header("ref")) == "ref":
+        cells = set(table.column("ref")) - {""}
+        if len(cells) > 1 and all(map(_REFEREE.fullmatch, cells)):
+            table.drop("ref")
     if not any(field in table for field in PRICE_FIELDS):
         bare = [
             place
@@ -80,6 +87,14 @@ def read_outcome_prices(table: Table) -> tuple[Prices, float]:
 def read_prices(table: Table, subjects: Sequence[Subject]) -> tuple[list[float], list[float]]:
     """Return each row's odds, 0 where it has none, and how far rounding may have moved them."""
     field = odds_field(table)
+    if not field and not has_outcome_prices(table):
+        for text_field in ("pick", "description", "match"):
+            quoted = [QUOTED_ODDS.search(cell) for cell in table.column(text_field)]
+            if any(quoted):
+                odds = table.parse(
+                    [q[1] if q else "" for q in quoted], lambda q: parse_odds(q) if q else None
+                )
+                return [price or 0.0 for price in odds], [ODDS_SLACK] * len(table)
     if field or not has_outcome_prices(table):
         table.require(field or "odds")
         odds = read_odds(table, field or "odds")
@@ -105,44 +120,71 @@ def read_sheet_stakes(table: Table, notes: list[str]) -> list[float | None]:
 
     def read(cell: str) -> float:
         text, each_way = _EACH_WAY.subn("", re.sub(r"(?i)(?<=pt|ts) win$|/10$", "", cell))
+        if each_way and "profit" not in table and "return" not in table:
+            raise InputError("An each-way bet needs its profit. Add a column for it.")
         return 0.0 if is_zero(text) else parse_stake(text, mark) * (1 + each_way)
 
     return table.read("stake", read)
 
 
 def _level_stake(table: Table) -> float:
-    with table.forgiving():
-        profits = [a for place in table.places("profit")[:1] for a in read_money(table, place)]
-    losses = {-amount for amount in profits if amount and amount < 0}
+    profits = [a for place in table.places("profit")[:1] for a in read_money(table, place)[0]]
+    losses = Counter(-amount for amount in profits if amount and amount < 0)
     could_be_stakes = any(
-        holds_numbers(table, place) and header_key(table.headers[place])
+        holds_numbers(table, place) and header_key(table.headers[place]) not in ("", "no")
         for place in table.unused_places()
     )
-    is_level = losses <= {max(losses), max(losses) / 2} if losses else not could_be_stakes
-    if not is_level and "stake" not in table.options.columns:
-        raise table.doubt(
-            f"has no column for stake. Its headers are {table.headers[:40]!r}. Name it with "
-            "--column stake=HEADER, or use --column stake= if every bet had the same stake."
-        )
-    return max(losses) if is_level and losses else 1.0
+    level = max(losses, default=1.0)
+    # Only half losses may differ, and a few losses prove little.
+    is_level = set(losses) <= {level, level / 2} and losses[level] >= 4 * losses[level / 2]
+    if is_level and (losses.total() >= _FEWEST_LOSSES or not could_be_stakes):
+        return level
+    if "stake" in table.options.columns:
+        return 1.0
+    raise table.doubt(
+        f"has no column for stake. Its headers are {table.headers[:40]!r}. Name it with "
+        "--column stake=HEADER, or use --column stake= to count each bet as one unit."
+    )
 
 
-def read_lays(table: Table) -> list[bool]:
-    if "liability" in table and "lay" not in table and "lay" not in table.options.columns:
-        liabilities = table.column("liability")
-        if any(cell and not is_zero(cell) for cell in set(liabilities)) and not any(
-            map(SIDE_PREFIX.match, set(table.column("pick")))
-        ):
-            raise table.doubt(
-                "has liabilities but no column for lay, which tells backs from lays. Add one, "
-                "name it with --column lay=HEADER, or use --column lay= if all are backs."
-            )
+def read_lays(table: Table, odds: Sequence[float], stakes: Sequence[float | None]) -> list[bool]:
     check_no_hidden_lays(table)
-    lays = list(map(bool, table.read("lay", parse_lay)))
+    if "lay" in table or "lay" in table.options.columns:
+        lays = list(map(bool, table.read("lay", parse_lay)))
+    elif "odds" in table and header_key(table.header("odds")).startswith("lay"):
+        lays = [True] * len(table)
+    else:
+        lays = _lays_by_liability(table, odds, stakes)
     for field in ("pick", "description", "market"):
         texts = table.column(field)
-        if laid := {text for text in set(texts) if re.search(r"(?i)\blay\b", text)}:
+        if laid := set(filter(_LAY.search, set(texts))):
             lays = [lay or text in laid for lay, text in zip(lays, texts, strict=True)]
+    return lays
+
+
+def _lays_by_liability(
+    table: Table, odds: Sequence[float], stakes: Sequence[float | None]
+) -> list[bool]:
+    """A back bet's liability is blank or its stake. At evens that is a lay's too."""
+    if "liability" not in table:
+        return [False] * len(table)
+    rows = list(zip(read_money(table, table.place("liability"))[0], odds, stakes, strict=True))
+    lays = [
+        bool(owed and stake and isclose(abs(owed), stake * (price - 1), rel_tol=0.02))
+        for owed, price, stake in rows
+    ]
+    backs = [
+        owed == stake
+        for (owed, _, stake), lay in zip(rows, lays, strict=True)
+        if owed and stake and not lay
+    ]
+    if not all(backs) or (
+        backs and any(lay and price == 2 for lay, price in zip(lays, odds, strict=True))
+    ):
+        raise table.doubt(
+            "has liabilities but no column for lay, which tells backs from lays. Add one, "
+            "name it with --column lay=HEADER, or use --column lay= if all are backs."
+        )
     return lays
 
 
@@ -176,8 +218,7 @@ def read_cashouts(table: Table) -> dict[int, float | None]:
     """Return the rows that a column marks as cashed out, with the sum paid if it gives one."""
     if "cashout" not in table:
         return {}
-    with table.forgiving():
-        amounts = read_money(table, table.place("cashout"))
+    amounts, _ = read_money(table, table.place("cashout"))
     is_flag = set(amounts) <= {None, 0.0, 1.0}
     return {
         row: None if is_flag else amounts[row]

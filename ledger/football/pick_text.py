@@ -59,6 +59,7 @@ _DIRECTIONS = {
     **dict.fromkeys(("o", "ov", "over", ">", "more than", "plus de", "mas de", "uber"), "over"),
     **dict.fromkeys(("u", "un", "under", "<", "less than", "fewer than", "moins de"), "under"),
     **dict.fromkeys(("menos de", "unter"), "under"),
+    "mais de": "over",
 }
 _WINS = (" to win the match", " to win", " wins", " win", " victory", " gagne")
 _SYMBOLS = str.maketrans(
@@ -71,7 +72,7 @@ _HIGHEST_GOAL_LINE = 8.5
 # Patterns are left for `re` to compile when first used, since one command needs few of them.
 _NUMBER = r"[+-]?(?:(?:0|[1-9]\d?)(?:[.,]\d\d?)?|\.\d\d?)"
 _LINE = rf"{_NUMBER}(?: ?[,/] ?{_NUMBER})?"
-_GOALS = r"(?:goals?|gls|buts?|goles|tore)"
+_GOALS = r"(?:goals?|gls|buts?|goles|gols|tore)"
 _SCORE = r"(0|[1-9]\d?)(?:-|:| - | : )(0|[1-9]\d?)"
 
 
@@ -110,6 +111,9 @@ def parse_pick(text: str, home: str, away: str, clubs: Clubs, market: str = "") 
 
 @lru_cache(maxsize=16384)
 def _take_labels(text: str, kept: frozenset[str]) -> _Words:
+    # Programs cannot put a point in a name, so they write over_25 or over_2_5.
+    text = re.sub(r"(?i)^(over|under|o|u)_?([0-5])_?5$", r"\1 \2.5", text)
+    text = re.sub(r"(?<=[0-9]) & (?=[+-][0-9])", ",", text)  # Betfair's -0.5 & -1.0.
     text = " ".join(fold(text.translate(_SYMBOLS)).split())
     kinds = set()
     for label, kind in _LONGEST_LABEL_FIRST:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from msgspec import Struct
 
 from ledger.errors import InputError
+from ledger.football.odds import plain_text
 from ledger.sources.headers import header_key
 from ledger.sources.number_columns import ODDS_FIELDS, read_commissions, read_odds, read_stakes
 from ledger.sources.rows import BetRow, LegRow
@@ -108,9 +109,10 @@ def check_no_hidden_lays(table: Table) -> None:
 
 
 def parse_lay(text: str) -> bool:
-    if text.lower() not in _IS_LAY:
+    word = plain_text(text).rstrip(".")
+    if word not in _IS_LAY:
         raise InputError(f"{text!r} is neither back nor lay. Write one of them.")
-    return _IS_LAY[text.lower()]
+    return _IS_LAY[word]
 
 
 def gather_bets(table: Table, subjects: Subjects, legs: Mapping[int, Leg]) -> list[BetRow]:

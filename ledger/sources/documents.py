@@ -45,7 +45,9 @@ class Document:
     @cached_property
     def text(self) -> str:
         """The text, with every line ending as a newline."""
-        best = from_bytes(self.raw, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+        # Euro signs and ticks look like mess to the library's own ranking, though they decode.
+        readings = from_bytes(self.raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1)
+        best = max(readings, key=lambda reading: reading.multi_byte_usage, default=None)
         if best is None:
             raise InputError(
                 f"{self.name} is neither text nor a workbook. Save it as CSV (UTF-8) or XLSX."

@@ -23,7 +23,9 @@ _BRACKETED_UNIT = r"(?i)[(\[](?:units?|u|pts|points|gbp|usd|eur|iso|[dmyhs/:. -]
 
 def _words(header: str) -> list[str]:
     text = unicodedata.normalize("NFKD", re.sub(_BRACKETED_UNIT, "", header)).translate(_SYMBOLS)
-    text = re.sub(r"(?<=\w) ?#\s*$", " no", text)  # Bet # is a number, not the bet.
+    text = re.sub(r"(?<=\w) ?#\s*$", " no", text).replace(
+        "+/-", " net "
+    )  # Bet # is a number, not the bet.
     text = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", re.sub(r"[\u0300-\u036f]", "", text)).lower()
     return re.findall(
         r"(?:[^\W_]|(?<=[0-9])\.(?=[0-9]))+", re.sub(r"(?<=\d)[_, ](?=\d)", ".", text)

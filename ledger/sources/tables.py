@@ -52,6 +52,7 @@ class Table:
         self._rows = body.rows
         self._unreadable = grid.unreadable
         self._cells: dict[int, list[str]] = {}
+        self._trimmed: dict[int, list[str]] = {}
         self._places = self._map_columns(vocabulary)
 
     def __len__(self) -> int:
@@ -101,9 +102,11 @@ class Table:
         return self.trimmed(self.place(field))
 
     def trimmed(self, place: int) -> list[str]:
-        cells = self.cells(place)
-        changes = {cell: text for cell in set(cells) if (text := _trimmed(cell)) != cell}
-        return list(map(changes.get, cells, cells)) if changes else cells
+        if place not in self._trimmed:
+            cells = self.cells(place)
+            changes = {cell: text for cell in set(cells) if (text := _trimmed(cell)) != cell}
+            self._trimmed[place] = list(map(changes.get, cells, cells)) if changes else cells
+        return self._trimmed[place]
 
     def assign(self, field: str, place: int) -> None:
         """Give a column to a field, once its content has shown what a vague header means."""
@@ -155,12 +158,7 @@ class Table:
         """Read a field's cells. One that is blank, or in a column that is absent, is None."""
         if field not in self:
             return [None] * len(self)
-
-        def read_cell(cell: str) -> Value | None:
-            text = _trimmed(cell)
-            return read(text) if text else None
-
-        return self.parse(self.cells(self.place(field)), read_cell)
+        return self.parse(self.column(field), lambda text: read(text) if text else None)
 
     def refuse(self, row: int, reason: str) -> None:
         self.faults.setdefault(row, reason)
@@ -233,7 +231,7 @@ def read_table(source: "Source | Document", vocabulary: Vocabulary, options: Rea
 
 def _trimmed(cell: str) -> str:
     text = cell.strip()
-    return "" if text.lower() in _MISSING else text
+    return "" if len(text) < 5 and text.lower() in _MISSING else text
 
 
 def _by_line(notes: Iterable[LineNote]) -> list[LineNote]:

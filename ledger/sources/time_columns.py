@@ -12,6 +12,7 @@ from ledger.sources.times import (
     is_time_of_day,
     names_zone,
     possible_orders,
+    quick_time,
     read_moment,
     time_zone,
     to_utc,
@@ -108,11 +109,14 @@ class TableTimes:
         return [zone or self._zone for zone in table.column("timezone")]
 
     def _moment(self, text: str, zone: str) -> datetime:
-        return to_utc(read_moment(text, self._order), zone, self._earliest)[0]
+        quick = quick_time(text, zone, self._order)
+        return quick or to_utc(read_moment(text, self._order), zone, self._earliest)[0]
 
     def _kickoff(self, day: str, clock: str, zone: str) -> tuple[datetime, bool]:
         if not day:
             raise InputError("The match has no date. Write it as 2027-04-06 15:00.")
+        if not clock and (quick := quick_time(day, zone, self._order)):
+            return quick, True
         moment = read_moment(day, self._order)
         clock = _FIRST_DAY.sub("", clock)
         if clock.lower() in _UNKNOWN_TIME:
@@ -180,7 +184,9 @@ def _without_false_midnights(days: list[str]) -> list[str]:
 def _date_order(table: Table, fields: list[str], usual: DateOrder | None) -> DateOrder | None:
     examples: dict[tuple[DateOrder, ...], str] = {}
     for field in fields:
-        texts = dict.fromkeys(table.column(field))
+        # One of the many times on a day is enough to show its order.
+        by_day = {t[:10] if t[:1].isdigit() else t: t for t in reversed(table.column(field))}
+        texts = list(by_day.values())[::-1]
         numeric = {
             text: orders for text in texts if text[4:5] != "-" and (orders := possible_orders(text))
         }

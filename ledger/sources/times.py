@@ -23,7 +23,10 @@ _CLOCK = (
 )
 _OFFSET = r"(?:utc|gmt)? ?([+-])(0?[0-9]|1[01]|(?<=\+)1[2-4])(?::?([0-5][0-9]))?(?: utc)?"
 _NUMERIC_DATE = r"([0-9]{1,2})[./-] ?([0-9]{1,2})[./-] ?([0-9]{4}|[0-9]{2})"
-_NAMED_ZONE = r"(?i)(?:z|utc|gmt|[bce]st|ces?t|edt|:\d\d\S* ?[+-][\d:]+)\)?$|^1\d{9}"
+_NAMED_ZONE = re.compile(r"(?i)(?:z|utc|gmt|[be]st|ces?t|edt)\)?$|:\d\d.*[+-][\d:]+$|^1\d{9}")
+_PLAIN_CLOCK = re.compile(
+    r"([01][0-9]|2[0-3]):([0-5][0-9])(?::([0-5][0-9])(?:\.[0-9]+)?)?(Z| GMT| UTC|\+00:00)?"
+)
 _HOURS_AHEAD = {"z": 0, "utc": 0, "gmt": 0, "bst": 1, "cet": 1, "cest": 2, "est": -5, "edt": -4}
 # People write these all year round, so in summer they may be an hour out.
 _WINTER_TIMES = {"cet": "Europe/Paris", "est": "America/New_York"}
@@ -85,6 +88,42 @@ def to_utc(moment: date | datetime, zone: str, earliest: bool = False) -> tuple[
     return min(first, second), True
 
 
+def quick_time(text: str, zone: str, order: "DateOrder | None") -> datetime | None:
+    """Read a plain date and time by remembering each part, since few repeat as a whole.
+
+    None leaves the text to `parse_time`.
+    """
+    day, _, clock = text.partition("T" if text[10:11] == "T" else " ")
+    if parts := _plain_clock(clock):
+        start = _start_of_even_day(day, "UTC" if parts[1] else zone, order)
+        return start and start + parts[0]
+    return None
+
+
+@lru_cache(maxsize=131072)
+def _plain_clock(text: str) -> tuple[timedelta, bool] | None:
+    """Return the time since midnight, and whether it is in UTC."""
+    found = _PLAIN_CLOCK.fullmatch(text)
+    if not found:
+        return None
+    return timedelta(0, 3600 * int(found[1]) + 60 * int(found[2]) + int(found[3] or 0)), bool(
+        found[4]
+    )
+
+
+@lru_cache(maxsize=65536)
+def _start_of_even_day(text: str, zone: str, order: "DateOrder | None") -> datetime | None:
+    """Return the start of a day on which the clocks do not change."""
+    try:
+        day = read_moment(text, order)
+    except InputError:
+        return None
+    if isinstance(day, datetime):
+        return None
+    eve, start, end = (to_utc(day + timedelta(days), zone)[0] for days in (-1, 0, 1))
+    return start if end - start == start - eve == timedelta(1) else None
+
+
 def possible_orders(text: str) -> "tuple[DateOrder, ...]":
     """Return the orders that could read a date: both for 01/02/2027, none if order is moot."""
     numbers = re.match(_NUMERIC_DATE, re.sub(_WEEKDAY, "", plain_text(text)))
@@ -101,7 +140,7 @@ def is_time_of_day(text: str) -> bool:
 
 def names_zone(text: str) -> bool:
     """Tell whether a time says which zone it is in, as Unix time does."""
-    return re.search(_NAMED_ZONE, text) is not None
+    return _NAMED_ZONE.search(text) is not None
 
 
 def _read_moment(text: str, order: "DateOrder | None") -> date | datetime:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Literal
 
 from ledger.errors import InputError
@@ -10,10 +11,10 @@ from ledger.football.odds import decimal_number, plain_text
 
 DecimalMark = Literal[".", ","]
 
-_UNIT = r"(?:[£$€¥₹]|gbp|usd|eur|aud|cad|chf|kr|units?|u|points?|pts?)"
+_UNIT = r"(?:[£$€¥₹₦]|(?:r|au?|ca?|us|nz)\$|gbp|usd|eur|aud|cad|chf|kr|units?|u|points?|pts?)"
 _AMOUNT = rf"{_UNIT}? ?\+?([0-9.,][0-9.,' ]*?(?:e[+-]?[0-9]+)?) ?{_UNIT}?"
 _GOALS = r"(0|[1-9][0-9]?)"
-_MATCH_SEPARATOR = r"(?i) (v|vs|versus|at|@|-|–|—)\.? "
+_MATCH_SEPARATOR = re.compile(r"(?i)\s(v|vs|versus|at|@|-|–|—)\.?\s")
 _PLAIN = str.maketrans("‘’", "''", "\0\u00ad\u200b\u200e\u200f\u2060\ufeff")
 # What UTF-8 looks like when it is taken for Windows-1252: KÃ¶ln.
 _GARBLED = "[ÂÃÄÅ][\xa0-\xbfŒœŠšŸŽžƒˆ˜–—‘’‚“”„†‡•…‰‹›€™]|â[€‚]"
@@ -115,6 +116,7 @@ def parse_score(text: str) -> tuple[int, int]:
     return int(score[1]), int(score[2])
 
 
+@lru_cache(maxsize=65536)
 def clean_name(text: str) -> str:
     """Return a name with composed accents, plain apostrophes and spaces, and nothing invisible."""
     if not text.isascii() and re.search(_GARBLED, text):
@@ -128,18 +130,20 @@ def clean_name(text: str) -> str:
     return name
 
 
+@lru_cache(maxsize=65536)
 def parse_club(text: str) -> str:
     name = clean_name(text)
     if not name:
         raise InputError("A club is missing. Name both clubs.")
-    if name.startswith("#") or not any(map(str.isalpha, name)):
+    # A spreadsheet's error, or a figure, date or score that has slipped into the wrong column.
+    if name.startswith("#") or not name.strip("0123456789 .,:/%-–?"):
         raise InputError(f"{text!r} is not a club's name. Name both clubs.")
     return name
 
 
 def split_match(text: str) -> tuple[str, str]:
     """Return the home and away clubs of "Hull v Coventry" or "Coventry at Hull"."""
-    parts = re.split(_MATCH_SEPARATOR, clean_name(text))
+    parts = _MATCH_SEPARATOR.split(text.strip() if text.isascii() else clean_name(text))
     if len(parts) != 3:
         raise InputError(
             f"{text!r} does not name just two clubs. Write the match as 'Hull v Coventry'."

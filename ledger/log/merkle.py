@@ -1,6 +1,6 @@
 """The Merkle tree of RFC 6962 and RFC 9162: roots, proofs, and the check beside each proof."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from hashlib import sha256
 
 from ledger.errors import VerificationError
@@ -16,6 +16,10 @@ Subtree = tuple[int, int]
 
 def leaf_hash(entry: bytes) -> bytes:
     return sha256(b"\x00" + entry).digest()
+
+
+def leaf_hashes(entries: Iterable[bytes]) -> list[bytes]:
+    return [sha256(b"\x00" + entry).digest() for entry in entries]
 
 
 def node_hash(left: bytes, right: bytes) -> bytes:

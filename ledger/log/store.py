@@ -3,15 +3,17 @@
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 
 from ledger.errors import InputError, PrekickError, UnavailableError, VerificationError
-from ledger.log.merkle import Subtree, Tree, leaf_hash
+from ledger.log.merkle import Subtree, Tree, leaf_hashes
 from ledger.log.notes import MAX_NOTE_BYTES, Checkpoint, Note, VerifierKey
 
 LAYOUT = 1
 LOCK_WAIT_SECONDS = 30.0
 BATCH = 4096
+_ROWS_AT_ONCE = 256
 _ANY_KEY = (-(2**63), 2**63 - 1)
 _SUPER_JOURNAL_MARK = bytes.fromhex("d9d505f920a163d7")
 _REBUILD = "Rebuild the file with: prekick restore THIS.db --ledger NEW.db"
@@ -46,15 +48,14 @@ class Store:
             yield self.bodies(start, min(start + BATCH, size))
 
     def bodies(self, start: int, stop: int) -> list[bytes]:
-        rows = self._db.execute(
-            "SELECT seq, CAST(coalesce(body, '') AS BLOB) FROM entries NOT INDEXED"
-            " WHERE seq >= ? AND seq < ? ORDER BY seq",
-            (start, stop),
-        ).fetchall()
-        if len(rows) != stop - start:
-            missing = set(range(start, stop)).difference(seq for seq, _ in rows)
+        rows = "FROM entries NOT INDEXED WHERE seq >= ? AND seq < ? ORDER BY seq"
+        found = self._db.execute(f"SELECT CAST(coalesce(body, '') AS BLOB) {rows}", (start, stop))
+        bodies = [body for (body,) in found]
+        if len(bodies) != stop - start:
+            present = {seq for (seq,) in self._db.execute(f"SELECT seq {rows}", (start, stop))}
+            missing = set(range(start, stop)) - present
             raise VerificationError("it has been deleted.", min(missing, default=start))
-        return [body for _, body in rows]
+        return bodies
 
     # What writers use.
 
@@ -107,19 +108,24 @@ class Store:
     def append(self, size: int, bodies: Sequence[bytes], leaves: Sequence[bytes]) -> None:
         subtrees = [(*subtree, node) for subtree, node in self.tree.grow(size, leaves)]
         self._db.executemany("INSERT INTO subtrees VALUES (?, ?, ?)", subtrees)
-        self._db.executemany(
-            "INSERT INTO entries VALUES (?, CAST(? AS TEXT))", enumerate(bodies, size)
-        )
+        self._insert("INSERT INTO entries", "(?, CAST(? AS TEXT))", list(enumerate(bodies, size)))
 
-    def link(self, added: Iterable[Link], dropped: Iterable[tuple[str, int]]) -> None:
-        self._db.executemany("INSERT OR IGNORE INTO links VALUES (?, ?, ?)", added)
+    def link(self, added: Sequence[Link], dropped: Iterable[tuple[str, int]]) -> None:
+        self._insert("INSERT OR IGNORE INTO links", "(?, ?, ?)", added)
         self._db.executemany("DELETE FROM links WHERE topic = ? AND key = ?", dropped)
 
     def set_checkpoint(self, note: Note) -> None:
         self._db.execute("INSERT OR REPLACE INTO checkpoint VALUES (1, ?)", (str(note),))
 
+    def _insert(self, insert: str, row: str, rows: Sequence[tuple[object, ...]]) -> None:
+        """Many rows to a statement, which takes half the time of one statement for each."""
+        for start in range(0, len(rows), _ROWS_AT_ONCE):
+            chunk = rows[start : start + _ROWS_AT_ONCE]
+            values = ", ".join([row] * len(chunk))
+            self._db.execute(f"{insert} VALUES {values}", list(chain.from_iterable(chunk)))
+
     def _leaves(self, start: int, stop: int) -> list[bytes]:
-        return [leaf_hash(body) for body in self.bodies(start, stop)]
+        return leaf_hashes(self.bodies(start, stop))
 
     def _subtree(self, subtree: Subtree) -> bytes:
         query = "SELECT CAST(hash AS BLOB) FROM subtrees WHERE level = ? AND position = ?"
@@ -198,6 +204,7 @@ def _require_plain_tables(connection: sqlite3.Connection, path: Path) -> None:
 def _bring_up_to_date(connection: sqlite3.Connection) -> None:
     # FULL alone can lose the last commit at a power cut, when the journal's removal is not synced.
     connection.execute("PRAGMA synchronous = EXTRA")
+    connection.execute("PRAGMA cache_size = -65536")  # Spilling early would lock readers out.
     (layout,) = connection.execute("PRAGMA user_version").fetchone()
     if layout > LAYOUT:
         raise UnavailableError("A newer prekick wrote this ledger. Upgrade prekick to write to it.")

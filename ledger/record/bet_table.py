@@ -74,8 +74,8 @@ def bet_table(
         proofs.grade(withdrawn_seq, kickoff).tolist(),
         strict=True,
     )
-    settled = {legs[0].match: legs[0].closing for legs in matches if legs[0].closing}
-    fair = dict(zip(settled, fair_odds(settled.values()), strict=True))
+    settled = {legs[0].match: legs[0] for legs in matches if legs[0].goals}
+    fair = dict(zip(settled, fair_odds(leg.closing for leg in settled.values()), strict=True))
     lines = [
         _line(bet, legs, _Timing(*timing), fair.get(legs[0].match, {}), as_of)
         for bet, legs, timing in zip(bets, matches, timings, strict=True)

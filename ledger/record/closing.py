@@ -1,13 +1,13 @@
 """The market benchmark: closing prices, and the chances they imply once the margin is off."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from ledger.football.markets import Quote, picks_of
 from ledger.football.picks import Pick
-from ledger.record.facts import Facts
+from ledger.record.facts import FactTable, closing_of
 from ledger.scoring.arrays import Floats
 from ledger.scoring.margin import fair_probabilities
 
@@ -20,14 +20,13 @@ class Closing(NamedTuple):
     book: np.ndarray
 
 
-def closing_columns(facts: Mapping[int, Facts], market: str) -> Closing:
+def closing_columns(facts: FactTable, market: str) -> Closing:
     none = Quote(market, "", (np.nan,) * len(picks_of(market)))
-    quotes = [
-        next((quote for quote in found.closing if quote.market == market), none)
-        if found.closing
-        else none
-        for found in facts.values()
-    ]
+    quotes = [none] * len(facts)
+    for row, listed in enumerate(map(closing_of, facts.rulings, facts.answers)):
+        for quote in listed:
+            if quote.market == market:
+                quotes[row] = quote
     odds = np.array([quote.odds for quote in quotes]).reshape(-1, len(none.odds))
     return Closing(odds, fair_probabilities(odds), np.array([q.book for q in quotes], object))
 

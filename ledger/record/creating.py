@@ -8,7 +8,7 @@ from pathlib import Path
 from ledger.errors import InputError
 from ledger.log import keys
 from ledger.log.files import staged, sync_folder
-from ledger.log.merkle import leaf_hash
+from ledger.log.merkle import leaf_hash, leaf_hashes
 from ledger.log.notes import Checkpoint, Note, Signer
 from ledger.log.store import Store, open_store
 from ledger.record.anchoring import AnchorSettings, is_offline
@@ -68,7 +68,7 @@ def restore(record: Record, path: Path, key: str | None, dry_run: bool = False) 
 
 
 def _append(store: Store, bodies: list[bytes], entries: list[AnyEntry]) -> None:
-    store.append(entries[0].seq, bodies, [leaf_hash(body) for body in bodies])
+    store.append(entries[0].seq, bodies, leaf_hashes(bodies))
     store.link(*links_of(entries))
 
 

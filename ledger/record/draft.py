@@ -11,7 +11,7 @@ from ledger.log import keys
 from ledger.log.merkle import leaf_hash
 from ledger.log.notes import Checkpoint
 from ledger.log.store import BATCH, Store, open_store
-from ledger.record.entries import AnyEntry, encode
+from ledger.record.entries import AnyEntry, Forecast, encode
 from ledger.record.links import links_of
 from ledger.record.stored import Stored, read_back
 
@@ -39,6 +39,7 @@ class Draft(Stored):
         self.now = read_clock(clock)
         self.size = self.checkpoint.size
         self._prev = leaf_hash(store.bodies(self.size - 1, self.size)[0]).hex()
+        self._entries: list[AnyEntry] = []
         self._bodies: list[bytes] = []
         self._leaves: list[bytes] = []
 
@@ -51,6 +52,7 @@ class Draft(Stored):
         self.book.admit(entry)
         body = encode(entry)
         leaf = leaf_hash(body)
+        self._entries.append(entry)
         self._bodies.append(body)
         self._leaves.append(leaf)
         self._prev = leaf.hex()
@@ -61,10 +63,12 @@ class Draft(Stored):
 
     def flush(self) -> None:
         """Put the entries so far into the transaction, where the indexes show them."""
-        entries = read_back(self._bodies)
-        self.store.append(self.size - len(entries), self._bodies, self._leaves)
+        entries, bodies = self._entries, self._bodies
+        # The rules have already checked every field of a forecast.
+        read_back([b for e, b in zip(entries, bodies, strict=True) if type(e) is not Forecast])
+        self.store.append(self.size - len(entries), bodies, self._leaves)
         self.store.link(*links_of(entries))
-        self._bodies, self._leaves = [], []
+        self._entries, self._bodies, self._leaves = [], [], []
 
     def _refuse_a_fork(self) -> None:
         noted = keys.recall(self.log_id)

@@ -93,7 +93,8 @@ class Reschedule(Entry, frozen=True):
 
 
 class Forecast(Entry, frozen=True):
-    model: Name
+    model: str
+    """A `Name`, which the rules check once for each model rather than once for each entry."""
     fixture: Count
     market: str
     p: tuple[Count, ...]

@@ -1,17 +1,19 @@
 """What became of each fixture's match: by the owner's entries, or checked against the reader's."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
+from functools import cached_property
 from math import inf
 
+import numpy as np
+import pandas as pd
 from msgspec import Struct
 
-from ledger.football.clubs import Clubs, normalise
-from ledger.football.joining import MatchIndex
 from ledger.football.markets import Quote
-from ledger.football.matches import Match
+from ledger.football.matches import DAY, Match
 from ledger.football.picks import Pick
-from ledger.record.entries import Result, Void, match_of
+from ledger.record.entries import Result, Void
+from ledger.record.grouping import same_matches
 from ledger.record.lookup import Answer, Results
 from ledger.record.rules import FixtureState
 
@@ -23,33 +25,30 @@ SCORED, OPEN, OVERDUE, VOID, LATE, WITHDRAWN, UNREVEALED, SUPERSEDED = range(8)
 
 
 class Facts(Struct, gc=False):
-    """Times are Unix seconds."""
+    """One fixture's row of a `FactTable`. Times are Unix seconds."""
 
     fixture: FixtureState
+    ruling: Result | Void | None
+    answer: Answer | None
+    """What the reader's sources say, if the reader gave any."""
     match: int
     """Shared by the fixtures that are one match."""
     status: int
     """SCORED, OPEN, OVERDUE or VOID."""
     kickoff: float
     """What a proof must precede. Where the time is unknown, the start of the day."""
-    late_from: float = inf
-    first_result: float = inf
+    late_from: float
+    first_result: float
     """The `seq` after which nothing more counts on this match."""
-    ruling: Result | Void | None = None
-    goals: tuple[int, int] | None = None
-    closing: tuple[Quote, ...] = ()
-    answer: Answer | None = None
-    """What the reader's sources say, if the reader gave any."""
+    confirmed: bool
+    """The reader's sources show the match played, or not, as the status has it."""
+    unchecked: bool
+    """It has a result or void, the reader gave sources, and they do not confirm it."""
+    goals: tuple[int, int] | None
 
     @property
-    def confirmed(self) -> bool:
-        """Whether the reader's sources show the match played, or not, as the status has it."""
-        wanted = ("played",) if self.status == SCORED else ("not-played", "rearranged", "doubtful")
-        return self.answer is not None and self.answer.kind in wanted
-
-    @property
-    def unchecked(self) -> bool:
-        return self.answer is not None and self.status in (SCORED, VOID) and not self.confirmed
+    def closing(self) -> tuple[Quote, ...]:
+        return closing_of(self.ruling, self.answer)
 
     @property
     def best(self) -> dict[Pick, float]:
@@ -60,102 +59,125 @@ class Facts(Struct, gc=False):
         return best
 
 
-class _Spellings(Clubs):
-    """Names alone: without `--against`, no figure may depend on a table of aliases."""
-
-    def key(self, name: str) -> str:
-        return normalise(name)
-
-
-def owners_facts(fixtures: Iterable[FixtureState], as_of: datetime) -> dict[int, Facts]:
-    return _facts(_group_by_names(fixtures), as_of)
+def closing_of(ruling: Result | Void | None, answer: Answer | None) -> tuple[Quote, ...]:
+    if ruling and answer and answer.kind == "played":
+        return answer.rows[0].report.closing
+    return tuple([prices.quote() for prices in ruling.closing]) if type(ruling) is Result else ()
 
 
-def readers_facts(
-    fixtures: Iterable[FixtureState], as_of: datetime, results: Results
-) -> dict[int, Facts]:
-    """Take each match's identity, kickoff, score and prices from the reader where they have it."""
-    answers, unmatched = {}, []
-    by_row: dict[int, list[FixtureState]] = {}
-    for fixture in fixtures:
-        answers[fixture.seq] = answer = results.ask(fixture.first)
-        if answer.kind == "played":
-            by_row.setdefault(id(answer.rows[0].report), []).append(fixture)
-        else:
-            unmatched.append(fixture)
-    facts = _facts([*by_row.values(), *_group_by_names(unmatched)], as_of)
-    for seq, found in facts.items():
-        found.answer = answers[seq]
-        if found.answer.kind == "played":
-            _overrule(found, found.answer)
-    return facts
+class FactTable(Mapping[int, Facts]):
+    """The facts by fixture. `frame` has them as columns, in which unknown goals are -1.
+
+    With `results`, each match's identity, kickoff, score and prices are the reader's wherever
+    the reader has them.
+    """
+
+    def __init__(
+        self, fixtures: Iterable[FixtureState], as_of: datetime, results: Results | None = None
+    ) -> None:
+        self._fixtures = list(fixtures)
+        self._seqs = pd.Index(np.array([fixture.seq for fixture in self._fixtures], np.int64))
+        self.rulings = [fixture.ruling for fixture in self._fixtures]
+        self.answers = [results.ask(f.first) if results else None for f in self._fixtures]
+        columns = self._joined()
+        columns |= self._by_the_rulings(as_of.timestamp())
+        for row, answer in enumerate(self.answers if results else ()):
+            if answer:
+                _overrule(columns, row, answer)
+        self.frame = pd.DataFrame(columns, index=self._seqs, copy=False)
+
+    def __getitem__(self, seq: int) -> Facts:
+        return self._rows[seq]
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._seqs.tolist())
+
+    def __len__(self) -> int:
+        return len(self._fixtures)
+
+    @cached_property
+    def _rows(self) -> dict[int, Facts]:
+        names = "match", "state", "kickoff", "late_from", "first_result", "confirmed", "unchecked"
+        scores = zip(
+            self.frame["home_goals"].tolist(), self.frame["away_goals"].tolist(), strict=True
+        )
+        goals = (score if score[0] >= 0 else None for score in scores)
+        columns = (self.frame[name].tolist() for name in names)
+        rows = map(Facts, self._fixtures, self.rulings, self.answers, *columns, goals)
+        return dict(zip(self, rows, strict=True))
+
+    def _joined(self) -> dict[str, np.ndarray]:
+        """Give the fixtures of one match one id, and the latest result that any of them has."""
+        match = self._seqs.to_numpy().copy()
+        first_result = np.array([f.first_result or inf for f in self._fixtures], np.float64)
+        for group in self._groups():
+            rows = np.searchsorted(self._seqs.to_numpy(), [fixture.seq for fixture in group])
+            match[rows], first_result[rows] = match[rows].min(), first_result[rows].min()
+            if results := [f.ruling for f in group if isinstance(f.ruling, Result)]:
+                latest = max(results, key=lambda result: result.seq)
+                for row in rows:
+                    self.rulings[row] = latest
+        return {"match": match, "first_result": first_result}
+
+    def _groups(self) -> list[list[FixtureState]]:
+        by_row: dict[int, list[FixtureState]] = {}
+        unmatched = []
+        for fixture, answer in zip(self._fixtures, self.answers, strict=True):
+            if answer and answer.kind == "played":
+                by_row.setdefault(id(answer.rows[0].report), []).append(fixture)
+            else:
+                unmatched.append(fixture)
+        return [group for group in by_row.values() if len(group) > 1] + same_matches(unmatched)
+
+    def _by_the_rulings(self, as_of: float) -> dict[str, np.ndarray]:
+        settled = np.array([type(ruling) is Result for ruling in self.rulings], np.bool_)
+        void = np.array([type(ruling) is Void for ruling in self.rulings], np.bool_)
+        results = [ruling for ruling in self.rulings if type(ruling) is Result]
+        planned, played = _seconds([f.current for f in self._fixtures]), _seconds(results)
+        overdue = as_of > planned + OVERDUE_AFTER.total_seconds()
+
+        late_from = np.full(len(planned), inf)
+        late_from[settled] = played + np.array([not r.timed for r in results]) * DAY.total_seconds()
+        kickoff = planned.copy()
+        # A result without a time borrows the fixture's, if that falls on its day.
+        on_the_day = (played <= planned[settled]) & (planned[settled] < late_from[settled])
+        kickoff[settled] = np.where(on_the_day, planned[settled], played)
+        goals = np.full((len(planned), 2), -1, np.int16)
+        goals[settled] = np.array([result.goals for result in results], np.int16).reshape(-1, 2)
+        return {
+            "state": np.select([settled, void, overdue], [SCORED, VOID, OVERDUE], OPEN).astype(
+                np.int8
+            ),
+            "day": np.array([fixture.first.day for fixture in self._fixtures], np.int32),
+            "kickoff": kickoff,
+            "late_from": late_from,
+            "confirmed": np.zeros(len(planned), np.bool_),
+            "unchecked": np.zeros(len(planned), np.bool_),
+            "home_goals": goals[:, 0],
+            "away_goals": goals[:, 1],
+        }
 
 
-def _overrule(facts: Facts, answer: Answer) -> None:
-    matches = [row.report.match for row in answer.rows]
-    timed = [match for match in matches if match.timed]
+def _seconds(matches: Sequence[Match | Result]) -> np.ndarray:
+    return np.array([match.kickoff.timestamp() for match in matches], np.float64)
+
+
+def _overrule(columns: dict[str, np.ndarray], row: int, answer: Answer) -> None:
+    state = columns["state"][row]
+    if state in (SCORED, VOID):
+        called_off = state == VOID and answer.kind != "unknown"
+        columns["confirmed"][row] = confirmed = answer.kind == "played" or called_off
+        columns["unchecked"][row] = not confirmed
+    if answer.kind != "played":
+        return
+    reports = [found.report for found in answer.rows]
+    timed = [report for report in reports if report.match.timed]
     # Where the reader's sources differ, a proof must beat them all and an accusation none.
-    facts.kickoff = min(match.kickoff for match in timed or matches).timestamp()
-    started = max(
-        row.report.match.surely_started + ZONE_DOUBT * row.report.zone_inferred
-        for row in answer.rows
-        if row.report.match.timed or not timed
-    ).timestamp()
-    facts.late_from = started if timed else min(started, facts.late_from)
-    if facts.status in (SCORED, VOID):
-        report = answer.rows[0].report
-        facts.status, facts.goals, facts.closing = SCORED, report.goals, report.closing
-
-
-def _group_by_names(fixtures: Iterable[FixtureState]) -> list[list[FixtureState]]:
-    """Join fixtures whose own clubs and day, or whose results' clubs and day, are the same."""
-    index: MatchIndex[int] = MatchIndex(_Spellings())
-    groups: dict[int, list[FixtureState]] = {}
-    for fixture in fixtures:
-        group = groups[fixture.seq] = [fixture]
-        names = {fixture.first}
-        if isinstance(fixture.ruling, Result):
-            names.add(match_of(fixture.ruling))
-        for match in names:
-            for other in index.exact(match):
-                if groups[other] is not group:
-                    joined, group = group, groups[other]
-                    group += joined
-                    groups.update((member.seq, group) for member in joined)
-        for match in names:
-            index.add(match, fixture.seq)
-    return list({id(group): group for group in groups.values()}.values())
-
-
-def _facts(groups: Iterable[Sequence[FixtureState]], as_of: datetime) -> dict[int, Facts]:
-    facts = {}
-    for group in groups:
-        match = min(fixture.seq for fixture in group)
-        results = [fixture.ruling for fixture in group if isinstance(fixture.ruling, Result)]
-        result = max(results, key=lambda result: result.seq, default=None)
-        first = min((f.first_result for f in group if f.first_result is not None), default=inf)
-        for fixture in group:
-            found = facts[fixture.seq] = Facts(
-                fixture, match, OPEN, fixture.current.kickoff.timestamp(), first_result=first
-            )
-            if result:
-                _settle(found, result)
-            elif fixture.ruling:
-                found.status, found.ruling = VOID, fixture.ruling
-            elif as_of > fixture.current.kickoff + OVERDUE_AFTER:
-                found.status = OVERDUE
-    return dict(sorted(facts.items()))
-
-
-def _settle(facts: Facts, result: Result) -> None:
-    played = match_of(result)
-    facts.status, facts.ruling, facts.goals = SCORED, result, result.goals
-    facts.closing = tuple(prices.quote() for prices in result.closing)
-    facts.kickoff = _kickoff(played, facts.fixture.current).timestamp()
-    facts.late_from = played.surely_started.timestamp()
-
-
-def _kickoff(played: Match, planned: Match) -> datetime:
-    """A result without a time borrows the fixture's, if that falls on its day."""
-    on_the_day = played.kickoff <= planned.kickoff < played.surely_started
-    return planned.kickoff if on_the_day else played.kickoff
+    columns["kickoff"][row] = min(r.match.kickoff for r in timed or reports).timestamp()
+    started = max(r.match.surely_started + ZONE_DOUBT * r.zone_inferred for r in timed or reports)
+    columns["late_from"][row] = min(
+        started.timestamp(), inf if timed else columns["late_from"][row]
+    )
+    if state in (SCORED, VOID) and reports[0].goals:
+        columns["state"][row] = SCORED
+        columns["home_goals"][row], columns["away_goals"][row] = reports[0].goals

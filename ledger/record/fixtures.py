@@ -63,8 +63,9 @@ class Fixtures:
         now, fixture = self._draft.now, slot.fixture
         if fixture and fixture.first_result is not None:
             raise InputError(f"{match} already has a result. Not recorded. {_FOR_HISTORY}")
-        if fixture and not (match.timed and fixture.may_move_to(match.kickoff, now)):
-            match = fixture.current
+        if fixture and match != fixture.current:
+            can_move = match.timed and fixture.may_move_to(match.kickoff, now)
+            match = match if can_move else fixture.current
         if now < match.kickoff:
             return
         when = local_time(match.kickoff, self._draft.genesis.timezone, match.timed)
@@ -89,8 +90,8 @@ class Fixtures:
             slot.fixture = draft.book.fixture(seq)
             return seq
         before = fixture.current
-        differs = match.timed and (match.kickoff != before.kickoff or not before.timed)
-        if move and differs and fixture.may_move_to(match.kickoff, draft.now):
+        differs = move and match.timed and (match.kickoff != before.kickoff or not before.timed)
+        if differs and fixture.may_move_to(match.kickoff, draft.now):
             draft.add(Reschedule(*draft.place(), fixture.seq, match.kickoff))
             zone = draft.genesis.timezone
             self.moves.append(

@@ -1,36 +1,15 @@
 """Every forecast with its status, grade and outcome."""
 
-from collections.abc import Mapping
-
 import numpy as np
 import pandas as pd
 
 from ledger.football.markets import winning_outcome
-from ledger.record.facts import LATE, OPEN, SCORED, SUPERSEDED, UNREVEALED, Facts
+from ledger.record.facts import LATE, OPEN, SCORED, SUPERSEDED, UNREVEALED
 from ledger.record.proofs import Proofs
 from ledger.scoring.arrays import Ints, Mask
 
 ANY_TOTAL = "total"
 """The market of an unrevealed forecast on a total, whose line is hidden."""
-
-
-def fixture_table(facts: Mapping[int, Facts]) -> pd.DataFrame:
-    """Return the facts as columns, indexed by fixture. Unknown goals are -1."""
-    found = facts.values()
-    goals = np.array([f.goals or (-1, -1) for f in found], np.int16).reshape(-1, 2)
-    columns = {
-        "match": np.array([f.match for f in found], np.int64),
-        "state": np.array([f.status for f in found], np.int8),
-        "day": np.array([f.fixture.first.day for f in found], np.int32),
-        "kickoff": np.array([f.kickoff for f in found], np.float64),
-        "late_from": np.array([f.late_from for f in found], np.float64),
-        "first_result": np.array([f.first_result for f in found], np.float64),
-        "confirmed": np.array([f.answer is not None and f.confirmed for f in found], np.bool_),
-        "unchecked": np.array([f.answer is not None and f.unchecked for f in found], np.bool_),
-        "home_goals": goals[:, 0],
-        "away_goals": goals[:, 1],
-    }
-    return pd.DataFrame(columns, index=np.array(list(facts), np.int64))
 
 
 def forecast_table(

@@ -5,7 +5,7 @@ from os import PathLike
 
 import msgspec
 
-from ledger.errors import InputError, VerificationError
+from ledger.errors import InputError, PrekickError, VerificationError
 from ledger.football.markets import outcomes_of
 from ledger.log.merkle import check_consistency, check_inclusion, leaf_hash
 from ledger.log.notes import Checkpoint, Note, VerifierKey, from_base64
@@ -22,7 +22,7 @@ from ledger.record.entries import (
 from ledger.record.facts import LATE
 from ledger.record.gathering import Gathered
 from ledger.record.receipts import Receipt
-from ledger.record.replay import VerifiedLog, admit_or_fail, check_signer
+from ledger.record.replay import VerifiedLog, broken_rule, check_signer
 from ledger.record.rules import Book
 from ledger.record.stored import read_genesis
 from ledger.record.track import TrackRecord
@@ -69,7 +69,7 @@ def _check(receipt: Receipt, trust: Trust) -> tuple[TrackRecord, Forecast | Bet 
         read_genesis(receipt.entries[0].body.encode()),
     )
     book, checkpoint = Book(genesis.origin, {}, {}), Checkpoint.parse(note.text)
-    admit_or_fail(book, genesis)
+    _admit(book, genesis)
     key = check_signer(note, genesis, VerifierKey.parse(trust.key) if trust.key else None)
 
     # 2. Each entry is in that tree, and they obey the rules.
@@ -80,7 +80,7 @@ def _check(receipt: Receipt, trust: Trust) -> tuple[TrackRecord, Forecast | Bet 
             raise VerificationError("it is out of order.", entry.seq)
         leaf, proof = leaf_hash(included.body.encode()), list(map(from_base64, included.proof))
         check_inclusion(leaf, entry.seq, checkpoint.size, proof, checkpoint.root)
-        admit_or_fail(book, entry)
+        _admit(book, entry)
         entries.append(entry)
     subjects = [entry for entry in entries if isinstance(entry, Forecast | Bet | Sealed)]
     if len(subjects) != 1:
@@ -92,9 +92,7 @@ def _check(receipt: Receipt, trust: Trust) -> tuple[TrackRecord, Forecast | Bet 
         opened = decode(receipt.opening.body.encode())
         if not isinstance(opened, Forecast | Bet):
             raise VerificationError("The opening is not a forecast or bet.")
-        admit_or_fail(
-            book, Reveal(subject.seq, subject.prev, subject.at, receipt.opening.salt, opened)
-        )
+        _admit(book, Reveal(subject.seq, subject.prev, subject.at, receipt.opening.salt, opened))
 
     # 4. The trees that the outside evidence covers are earlier states of that tree.
     roots = {earlier.size: from_base64(earlier.root) for earlier in receipt.earlier}
@@ -111,6 +109,13 @@ def _check(receipt: Receipt, trust: Trust) -> tuple[TrackRecord, Forecast | Bet 
     track = TrackRecord(log, gathered, trust, read_roots(trust.timestamp_roots))
     position = book.positions.get(subject.seq)
     return track, position.known if position else subject
+
+
+def _admit(book: Book, entry: AnyEntry) -> None:
+    try:
+        book.admit(entry)
+    except PrekickError as error:
+        raise broken_rule(error, entry.seq) from None
 
 
 def _contents(track: TrackRecord, subject: Forecast | Bet | Sealed) -> Iterator[str]:

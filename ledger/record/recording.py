@@ -70,28 +70,38 @@ class _Recorder:
         self._outcome = Recorded(source=rows.name, refused=[*rows.refused], skipped=rows.skipped)
 
     def record_forecasts(self, rows: Iterable[ForecastRow]) -> None:
-        versions: dict[_Subject, list[_Candidate]] = {}
+        last: dict[_Subject, _Candidate] = {}
+        earlier: dict[_Subject, list[_Candidate]] = {}
+        slot_of, retrospective, any_logged = self._fixtures.slot, self._retrospective, False
         for row in rows:
             try:
                 parts = scale_probabilities(row.probabilities)
-                check_probabilities(row.market, parts, self._retrospective)
-                slot = self._fixtures.slot(row.match)
-                subject = (self._model_of(row), slot, row.market, self._logged(row))
+                check_probabilities(row.market, parts, retrospective)
+                model = self._model or _model_name(row.model or DEFAULT_MODEL)
+                logged = row.logged and self._logged(row)
+                subject = model, slot_of(row.match), row.market, logged
             except InputError as error:
-                self._outcome.refused.append(LineNote(row.line, str(error)))
+                self._refuse(row.line, error)
+                continue
+            if subject in last:
+                earlier.setdefault(subject, []).append(last[subject])
+            last[subject] = row, parts
+            any_logged = any_logged or logged is not None
+        subjects: Iterable[tuple[_Subject, _Candidate]] = last.items()
+        if any_logged:
+            subjects = sorted(subjects, key=lambda item: item[0][3] or self._draft.now)
+        for subject, (row, parts) in subjects:
+            if earlier and subject in earlier:
+                self._record_last_on_time(subject, [*earlier[subject], (row, parts)])
             else:
-                versions.setdefault(subject, []).append((row, parts))
-        subjects: Iterable[_Subject] = versions
-        if self._retrospective:
-            subjects = sorted(versions, key=lambda subject: subject[3] or self._draft.now)
-        for subject in subjects:
-            self._record_last_on_time(subject, versions[subject])
+                self._record_forecast(subject, row, parts)
 
     def record_bet(self, row: BetRow) -> None:
         try:
             self._record_bet(row)
         except InputError as error:
-            self._outcome.refused += (LineNote(leg.line, str(error)) for leg in row.legs)
+            for leg in row.legs:
+                self._refuse(leg.line, error)
 
     def finish(self) -> Recorded:
         outcome = self._outcome
@@ -101,36 +111,38 @@ class _Recorder:
         return outcome
 
     def _record_last_on_time(self, subject: _Subject, candidates: list[_Candidate]) -> None:
-        while candidates:
+        row, parts = candidates.pop()
+        while not self._record_forecast(subject, row, parts) and candidates:
             row, parts = candidates.pop()
-            try:
-                self._record_forecast(subject, row, parts)
-            except InputError as error:
-                self._outcome.refused.append(LineNote(row.line, str(error)))
-                continue
-            for earlier, earlier_parts in candidates:
-                if earlier_parts == parts:
-                    self._outcome.unchanged += 1
-                else:
-                    note = LineNote(earlier.line, f"Line {row.line} revises it.")
-                    self._outcome.superseded.append(note)
-            return
+        for earlier, earlier_parts in candidates:
+            if earlier_parts == parts:
+                self._outcome.unchanged += 1
+            else:
+                note = LineNote(earlier.line, f"Line {row.line} revises it.")
+                self._outcome.superseded.append(note)
 
-    def _record_forecast(self, subject: _Subject, row: ForecastRow, parts: tuple[int, ...]) -> None:
+    def _record_forecast(self, subject: _Subject, row: ForecastRow, parts: tuple[int, ...]) -> bool:
+        """Return False if the row is refused."""
         model, slot, market, logged = subject
-        if slot.fixture:
+        retrospective = self._retrospective
+        if slot.fixture and (self._forecasts_by_subject or slot.fixture.seq < self._size_before):
             standing = self._standing(model, slot.fixture.seq, market, logged)
             if standing and standing.p == parts:
                 self._count_unchanged(standing.seq)
-                return
-        if not self._retrospective:
-            self._fixtures.require_open(slot, row.match)
-        fixture = self._fixtures.enter(slot, row.match, move=not self._retrospective)
-        place = self._draft.place()
-        forecast = Forecast(*place, model, fixture, market, parts, self._retrospective, logged)
+                return True
+        if not retrospective:
+            try:
+                self._fixtures.require_open(slot, row.match)
+            except InputError as error:
+                self._refuse(row.line, error)
+                return False
+        fixture = self._fixtures.enter(slot, row.match, move=not retrospective)
+        seq, prev, at = self._draft.place()
+        forecast = Forecast(seq, prev, at, model, fixture, market, parts, retrospective, logged)
         self._add(forecast, fixture)
         if logged:  # Only logged rows can be followed by another version in the same write.
             self._remember(forecast)
+        return True
 
     def _standing(
         self, model: str, fixture: int, market: str, logged: datetime | None
@@ -149,7 +161,7 @@ class _Recorder:
         odds = [number_text(leg.odds) for leg in row.legs]
         stake, commission = number_text(row.stake), number_text(row.commission)
         check_wager(odds, stake, row.lay, commission)
-        model, logged = self._model_of(row), self._logged(row)
+        model, logged = self._model or _model_name(row.model or DEFAULT_MODEL), self._logged(row)
         ref = storable(row.ref, "ref", REF_LENGTH, required=False)
         slots = [self._fixtures.slot(leg.match) for leg in row.legs]
         if len(set(slots)) < len(slots):
@@ -184,6 +196,9 @@ class _Recorder:
         self._outcome.seqs.append(seq)
         self._outcome.fixtures.append(fixture)
 
+    def _refuse(self, line: int, error: InputError) -> None:
+        self._outcome.refused.append(LineNote(line, str(error)))
+
     def _count_unchanged(self, seq: int) -> None:
         self._outcome.unchanged += 1
         if self._is_single:
@@ -206,9 +221,6 @@ class _Recorder:
         else:
             subject = (entry.model, entry.fixture, entry.market)
             self._forecasts_by_subject.setdefault(subject, []).append(entry)
-
-    def _model_of(self, row: ForecastRow | BetRow) -> str:
-        return self._model or _model_name(row.model or DEFAULT_MODEL)
 
     def _logged(self, row: ForecastRow | BetRow) -> datetime | None:
         """A forward entry is timed by the ledger, whatever its row claims."""

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ledger.errors import InputError, UnavailableError, VerificationError
-from ledger.log.merkle import MemoryTree, leaf_hash
+from ledger.errors import PrekickError, UnavailableError, VerificationError
+from ledger.log.merkle import MemoryTree, leaf_hashes
 from ledger.log.notes import Checkpoint, Note, VerifierKey
 from ledger.record.entries import NO_PREVIOUS, AnyEntry, Genesis, Upgrade, decode, decode_all
 from ledger.record.rules import Book
@@ -43,7 +43,7 @@ def replay(
     # 2. Each entry is canonical, is chained to the one before, and obeys the rules.
     chain, tree = _Chain(checkpoint), MemoryTree()
     for bodies in snapshot.batches:
-        leaves = list(map(leaf_hash, bodies))
+        leaves = leaf_hashes(bodies)
         entries = chain.follow(bodies, leaves)
         tree.extend(leaves)
         if tree.size > checkpoint.size:
@@ -85,12 +85,9 @@ def check_signer(note: Note, genesis: Genesis, expected: VerifierKey | None) -> 
     return key
 
 
-def admit_or_fail(book: Book, entry: AnyEntry) -> None:
+def broken_rule(error: PrekickError, seq: int) -> VerificationError:
     """What would be a writer's bad input is, in a signed record, a failure."""
-    try:
-        book.admit(entry)
-    except (InputError, VerificationError) as error:
-        raise VerificationError(f"it breaks a rule. {error}", entry.seq) from None
+    return VerificationError(f"it breaks a rule. {error}", seq)
 
 
 class _Chain:
@@ -123,8 +120,8 @@ class _Chain:
         return entries
 
     def _admit(self, entries: list[AnyEntry], leaves: list[bytes]) -> None:
-        seq, prev, book = self.seq, self._prev, self.book
-        for entry, leaf in zip(entries, leaves, strict=True):
+        seq, prev, admit = self.seq, self._prev, self.book.admit
+        for entry, next_prev in zip(entries, map(bytes.hex, leaves), strict=True):
             if entry.seq != seq:
                 raise VerificationError(f"it is missing: entry {entry.seq} is in its place.", seq)
             if entry.prev != prev:
@@ -132,6 +129,9 @@ class _Chain:
                     f"it has been changed since entry {seq} was chained to it, or that link has.",
                     max(seq - 1, 0),
                 )
-            admit_or_fail(book, entry)
-            seq, prev = seq + 1, leaf.hex()
+            try:
+                admit(entry)
+            except PrekickError as error:
+                raise broken_rule(error, seq) from None
+            seq, prev = seq + 1, next_prev
         self.seq, self._prev = seq, prev

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
+from sys import intern
 from typing import Any
 
 from msgspec import Struct, structs
@@ -30,7 +31,7 @@ from ledger.record.entries import (
     fixtures_of,
     match_of,
 )
-from ledger.record.terms import MAX_ODDS, check_terms, check_time
+from ledger.record.terms import check_bet, check_forecast, check_odds, check_time
 
 
 class FixtureState(Struct, gc=False):
@@ -45,7 +46,9 @@ class FixtureState(Struct, gc=False):
 
     @classmethod
     def of(cls, entry: Fixture) -> "FixtureState":
-        match = match_of(entry)
+        # A million fixtures name a few hundred clubs, so each name is kept once.
+        home, away, competition = intern(entry.home), intern(entry.away), intern(entry.competition)
+        match = Match(home, away, entry.kickoff, entry.timed, competition)
         return cls(entry.seq, match, match)
 
     def apply(self, entry: Reschedule | Result | Void) -> None:
@@ -140,13 +143,13 @@ class Book:
         fixture.apply(entry)
 
     def _forecast(self, entry: Forecast) -> None:
-        check_terms(entry)
+        check_forecast(entry)
         match = self.fixture(entry.fixture).current
         if entry.at >= match.kickoff and not entry.retrospective:
             raise _too_late(match)
 
     def _bet(self, entry: Bet) -> None:
-        check_terms(entry)
+        check_bet(entry)
         if entry.retrospective:
             self._distinct(fixtures_of(entry))
         else:
@@ -169,7 +172,10 @@ class Book:
         if not isinstance(position.entry, Sealed) or position.reveal:
             raise InputError(f"Entry {entry.opening.seq} is not a closed seal.")
         check_time(entry.opening.at)
-        check_terms(entry.opening)
+        if isinstance(entry.opening, Bet):
+            check_bet(entry.opening)
+        else:
+            check_forecast(entry.opening)
         seals.check_opening(self.origin, position.entry, bytes.fromhex(entry.salt), entry.opening)
         position.reveal = entry
 
@@ -255,6 +261,9 @@ def _check_prices(result: Result) -> None:
     if len({prices.market for prices in result.closing}) < len(result.closing):
         raise InputError("A result quotes one market twice.")
     for prices in result.closing:
-        possible = all(1 < float(odds) <= MAX_ODDS for odds in prices.odds)
-        if not possible or len(prices.odds) != len(picks_of(prices.market)):
-            raise InputError(f"The closing prices for {prices.market} are not possible odds.")
+        if len(prices.odds) != len(picks_of(prices.market)):
+            raise InputError(
+                f"The closing prices for {prices.market} are not one for each outcome."
+            )
+        for odds in prices.odds:
+            check_odds(odds)

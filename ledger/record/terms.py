@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from functools import lru_cache
+
+import msgspec
 
 from ledger.errors import InputError
 from ledger.football.markets import outcomes_of
 from ledger.football.picks import stored_pick
-from ledger.record.entries import CERTAIN, MAX_LEGS, Bet, Forecast
+from ledger.record.entries import CERTAIN, MAX_LEGS, Bet, Forecast, Name
 
 SUM_TOLERANCE = 0.02
 MAX_ODDS = 1_000_000
@@ -23,14 +26,16 @@ def check_time(moment: datetime) -> None:
 
 def scale_probabilities(probabilities: Sequence[float]) -> tuple[int, ...]:
     """Return parts per billion that sum to exactly one, if the sum was within 2% of it."""
-    total = sum(probabilities)
-    if not (min(probabilities) >= 0 and max(probabilities) <= 1):
+    total, least = sum(probabilities), min(probabilities)
+    if not (least >= 0 and max(probabilities) <= 1):
         raise InputError("A probability is outside 0 to 1. Give fractions, or percentages with %.")
     if not abs(total - 1) <= SUM_TOLERANCE + 1e-9:
         raise InputError(f"The probabilities sum to {total:.4g}. Correct them to within 2% of one.")
+    scale = CERTAIN / total
     # However small, a probability that is not zero must not be rounded to it.
-    parts = [round(p / total * CERTAIN) or int(p > 0) for p in probabilities]
-    parts[parts.index(max(parts))] += CERTAIN - sum(parts)
+    parts = [int(p * scale + 0.5) or int(p > 0) for p in probabilities]
+    if shortfall := CERTAIN - sum(parts):
+        parts[parts.index(max(parts))] += shortfall
     return tuple(parts)
 
 
@@ -45,12 +50,17 @@ def check_probabilities(market: str, parts: Sequence[int], retrospective: bool) 
         )
 
 
+@lru_cache(maxsize=65536)
+def check_odds(odds: str) -> None:
+    if not 1 < float(odds) <= MAX_ODDS:
+        raise InputError(f"Odds of {odds} cannot be: give odds above 1, up to {MAX_ODDS:,}.")
+
+
 def check_wager(odds: Sequence[str], stake: str, lay: bool, commission: str) -> None:
     if not 0 < len(odds) <= MAX_LEGS:
         raise InputError(f"A bet has from 1 to {MAX_LEGS} legs; this one has {len(odds)}.")
     for price in odds:
-        if not 1 < float(price) <= MAX_ODDS:
-            raise InputError(f"Odds of {price} cannot be: give odds above 1, up to {MAX_ODDS:,}.")
+        check_odds(price)
     if not 0 < float(stake) <= MAX_STAKE:
         raise InputError(f"A stake of {stake} cannot be: give one above 0, up to {MAX_STAKE:,}.")
     if not 0 <= float(commission) < 1:
@@ -61,14 +71,30 @@ def check_wager(odds: Sequence[str], stake: str, lay: bool, commission: str) -> 
         raise InputError("Odds and amounts have at most six decimal places.")
 
 
-def check_terms(entry: Forecast | Bet) -> None:
-    if isinstance(entry, Forecast):
-        check_probabilities(entry.market, entry.p, entry.retrospective)
-    else:
-        check_wager([leg.odds for leg in entry.legs], entry.stake, entry.lay, entry.commission)
-        for leg in entry.legs:
-            stored_pick(leg.pick)
+def check_forecast(entry: Forecast) -> None:
+    _check_model(entry.model)
+    check_probabilities(entry.market, entry.p, entry.retrospective)
     if entry.logged is not None:
-        check_time(entry.logged)
-        if not entry.retrospective:
-            raise InputError("Only a retrospective entry has a logged time of its own.")
+        _check_logged(entry.logged, entry.retrospective)
+
+
+def check_bet(entry: Bet) -> None:
+    check_wager([leg.odds for leg in entry.legs], entry.stake, entry.lay, entry.commission)
+    for leg in entry.legs:
+        stored_pick(leg.pick)
+    if entry.logged is not None:
+        _check_logged(entry.logged, entry.retrospective)
+
+
+@lru_cache(maxsize=4096)
+def _check_model(name: str) -> None:
+    try:
+        msgspec.convert(name, Name)
+    except msgspec.ValidationError:
+        raise InputError(f"{name[:30]!r} cannot name a model.") from None
+
+
+def _check_logged(logged: datetime, retrospective: bool) -> None:
+    check_time(logged)
+    if not retrospective:
+        raise InputError("Only a retrospective entry has a logged time of its own.")

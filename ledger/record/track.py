@@ -14,8 +14,8 @@ from ledger.log.notes import Checkpoint, VerifierKey
 from ledger.record.bet_table import bet_table
 from ledger.record.closing import Closing, closing_columns
 from ledger.record.entries import Timestamp
-from ledger.record.facts import Facts, owners_facts, readers_facts
-from ledger.record.forecast_table import fixture_table, forecast_table
+from ledger.record.facts import FactTable
+from ledger.record.forecast_table import forecast_table
 from ledger.record.gathering import Gathered
 from ledger.record.lookup import Results
 from ledger.record.proofs import GRADES, Proofs
@@ -36,8 +36,7 @@ class Problem(Struct, frozen=True):
 class Tables(Struct):
     """The forecasts and bets, as judged by one set of facts."""
 
-    facts: dict[int, Facts]
-    fixtures: pd.DataFrame
+    facts: FactTable
     forecasts: pd.DataFrame
     bets: pd.DataFrame
 
@@ -63,12 +62,12 @@ class TrackRecord:
         self._forecasts = gathered.forecasts(log.book)
         self._closing: dict[str, Closing] = {}
         fixtures = log.book.fixtures.values()
-        self.owners = self._tables(owners_facts(fixtures, self.as_of))
+        self.owners = self._tables(FactTable(fixtures, self.as_of))
         tables = self.owners
         if trust.against:
             files = [load_matches(source, trust.read, "UTC") for source in trust.against]
-            tables = self._tables(readers_facts(fixtures, self.as_of, Results(files, Clubs())))
-        self.facts, self.fixtures = tables.facts, tables.fixtures
+            tables = self._tables(FactTable(fixtures, self.as_of, Results(files, Clubs())))
+        self.facts, self.fixtures = tables.facts, tables.facts.frame
         self.forecasts, self.bets = tables.forecasts, tables.bets
 
     @cached_property
@@ -81,11 +80,11 @@ class TrackRecord:
             self._closing[market] = closing_columns(self.facts, market)
         return self._closing[market]
 
-    def _tables(self, facts: dict[int, Facts]) -> Tables:
-        fixtures, as_of = fixture_table(facts), self.as_of.timestamp()
-        forecasts = forecast_table(self._forecasts, fixtures, self.proofs, as_of)
+    def _tables(self, facts: FactTable) -> Tables:
+        as_of = self.as_of.timestamp()
+        forecasts = forecast_table(self._forecasts, facts.frame, self.proofs, as_of)
         bets = bet_table(self.log.book.positions, facts, self.proofs, as_of)
-        return Tables(facts, fixtures, forecasts, bets)
+        return Tables(facts, forecasts, bets)
 
 
 def count_grades(*tables: pd.DataFrame) -> dict[str, int]:

@@ -14,7 +14,7 @@ import msgspec
 import pandas as pd
 from msgspec import Struct, structs
 
-from ledger.errors import InputError, VerificationError
+from ledger.errors import InputError, UnavailableError, VerificationError
 from ledger.log.notes import WITNESS_KEY, VerifierKey
 from ledger.record.gathering import Gathered
 from ledger.record.published import FIGURES, FRONT_PAGE, Place, read_published
@@ -64,8 +64,9 @@ def describe_site(place: Place, track: TrackRecord) -> Verification:
     check = _check(place, track)
     if check.matches and check.as_of:
         found.proved.append(
-            "The site's figures are those that its entries give at its stated time, "
-            f"{local_time(check.as_of)}, under its stated trust settings."
+            f"The figures in the site's {FIGURES} and front page are those that its entries give "
+            f"at its stated time, {local_time(check.as_of)}, under its stated trust settings. "
+            "Its charts, badges and other pages were not compared."
         )
     else:
         more = f" And {len(check.differences) - 3:,} more." if check.differences[3:] else ""
@@ -92,6 +93,8 @@ def _check(place: Place, track: TrackRecord) -> SiteCheck:
         page = read_published(place, FRONT_PAGE, MAX_PAGE_BYTES) or b""
     except (msgspec.DecodeError, UnicodeError, RecursionError, InputError, VerificationError):
         return SiteCheck(differences=[f"Its {FIGURES} or its front page is not valid."])
+    except UnavailableError as error:
+        return SiteCheck(differences=[str(error)])
 
     recomputed = msgspec.json.decode(msgspec.json.encode(theirs.models))
     differences = [*_json_differences(stated.models, recomputed), *_page_differences(page, theirs)]
@@ -197,6 +200,9 @@ def _page_differences(page: bytes, card: Scorecard) -> Iterator[str]:
     for n, score in enumerate(card.models):
         expected |= {f"{n}/{name}": text for name, text in shown_figures(score).items()}
         required += f"{n}/model", f"{n}/verdict"
+        if score.bets.n:
+            required += f"{n}/ROI", f"{n}/ROI band"
+            required += [f"{n}/worst ROI"] * (score.record == "forward")
     parser = _MarkedText()
     try:
         parser.feed(page.decode(errors="replace"))

@@ -49,7 +49,7 @@ def _lines(card: Scorecard, score: ModelScore) -> list[str]:
             f"Log loss minus the market's, {plural(leading[1].market.n, 'match', 'matches')}:"
         )
         lines.append(f"{shown['minus market']} ({shown['minus market band']})")
-    if score.judgement.e_value is not None:
+    if score.judgement.e_value is not None or score.bets.worst_case_roi is not None:
         roi = f"ROI {shown['worst ROI']}, " if score.judgement.basis == "bets" else ""
         lines.append(f"Worst case: {roi}evidence {shown['worst evidence']} of {shown['threshold']}")
     grades = [f"{count:,} {grade}" for grade, count in score.evidence.items() if count]

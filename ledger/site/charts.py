@@ -67,9 +67,8 @@ def log_loss_chart(market: str, difference: Floats, days: Ints) -> Chart | None:
     n = len(difference)
     if n <= FEWEST_FOR_BAND or not np.isfinite(difference).all():
         return None
-    at = spread(
-        max(FEWEST_FOR_BAND, n // 50) if n > 2 * FEWEST_FOR_BAND else FEWEST_FOR_BAND, n, 80
-    )
+    # The band of the first few matches is so wide that it would flatten all the rest.
+    at = spread(max(FEWEST_FOR_BAND, n // 12), n, 80)
     means = [mean_estimate(difference[:count]) for count in at.tolist()]
     value, low, high = np.array([(mean.value, mean.low, mean.high) for mean in means], float).T
     chart = Chart(
@@ -80,8 +79,7 @@ def log_loss_chart(market: str, difference: Floats, days: Ints) -> Chart | None:
         ),
         legend=[("line", "Model minus market"), ("band", "95% band")],
     )
-    # The first, very wide, stretch of the band would flatten all the rest.
-    span = padded(value, low[len(at) // 12 :], high[len(at) // 12 :], 0)
+    span = padded(low, high, 0)
     plot = Plot(chart, (at[0], n), span)
     plot.area("band", at, low, high)
     plot.level("zero", 0)

@@ -1,4 +1,4 @@
-"""The Atom feed: an item when a gameweek's entries appear, and another once they are all settled."""
+"""The Atom feed: an item when a gameweek's entries appear, and another once they are settled."""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime

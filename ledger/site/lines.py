@@ -4,6 +4,7 @@ There can be a million, so they are joined here and not in templates. Users' tex
 through `escape`.
 """
 
+from copy import copy
 from functools import lru_cache
 from html import escape
 from typing import Any, NamedTuple
@@ -69,7 +70,8 @@ def games_of(track: TrackRecord) -> dict[int, Game]:
     times: dict[object, tuple[str, str]] = {}
     games = {}
     for seq, facts in track.facts.items():
-        match = facts.fixture.current
+        played = facts.ruling if isinstance(facts.ruling, Result) and facts.ruling.timed else None
+        match = played or facts.fixture.current
         if (key := (match.kickoff, match.timed)) not in times:
             local = match.kickoff.astimezone(zone)
             times[key] = day(local), f"{local:%a %H:%M %Z}" if match.timed else f"{local:%a}"
@@ -85,20 +87,22 @@ def games_of(track: TrackRecord) -> dict[int, Game]:
 
 
 def lines_of(track: TrackRecord, games: dict[int, Game]) -> list[Line]:
-    """Return every line, in the order recorded."""
+    """Return every line, in the order recorded, but with a bet's last leg first."""
     lines = _forecast_lines(track.forecasts)
     if len(track.bets):
-        legs = entry_listing(track).query("kind == 'bet'")
+        only_bets = copy(track)
+        only_bets.forecasts = track.forecasts[:0]  # Listing them too would take far longer.
+        legs = entry_listing(only_bets)
         whole = legs.groupby("seq")
         legs = legs.assign(legs=whole["leg"].transform("max"), net=whole["profit"].transform("max"))
-        lines += (_bet_line(track, leg, games) for leg in legs.itertuples())
+        lines += (_bet_line(track, leg, games) for leg in legs[::-1].itertuples())
         lines.sort(key=lambda line: line.seq)
     return lines
 
 
 def _forecast_lines(forecasts: pd.DataFrame) -> list[Line]:
     p = forecasts[P_COLUMNS].to_numpy()
-    # Whole percentages, with 0 and 100 kept for chances that really are so.
+    # Whole percentages. 0 and 100 are kept for chances that really are so, and -1 means under 1.
     shown = np.where((p > 0) & (p < 1), np.clip((p * 100).round(), 1, 99), p * 100).astype(int)
     shown[(p > 0) & (p < 0.005)] = -1
     names = "seq", "fixture", "model", "status", "grade", "sealed", "market", "outcome"
@@ -111,11 +115,11 @@ def _forecast_lines(forecasts: pd.DataFrame) -> list[Line]:
             STATUSES[status],
             GRADES[grade],
             _forecast_tags(status, grade, sealed),
-            _chances(market, first, second, third, outcome),
+            _chances(market, tuple(chances), outcome),
             _chip(STATUSES[status]),
         )
-        for seq, fixture, model, status, grade, sealed, market, outcome, first, second, third in zip(
-            *columns, *shown.T.tolist(), strict=True
+        for seq, fixture, model, status, grade, sealed, market, outcome, chances in zip(
+            *columns, shown.tolist(), strict=True
         )
     ]
 
@@ -126,18 +130,18 @@ def _forecast_tags(status: int, grade: int, sealed: bool) -> str:
 
 
 @lru_cache(maxsize=1 << 16)
-def _chances(market: str, first: int, second: int, third: int, outcome: int) -> str:
-    if not (first or second or third):
+def _chances(market: str, chances: tuple[int, ...], outcome: int) -> str:
+    if not any(chances):
         return _seal(f"A forecast of {_FAMILIES[market]}")
     names = outcomes_of(market)
     if market != "1x2":
         names = (f"over {market[2:]}", "under") if market != "btts" else ("both score", "no")
     labels = ""
-    for position, (name, chance) in enumerate(zip(names, (first, second, third), strict=False)):
+    for position, (name, chance) in enumerate(zip(names, chances, strict=False)):
         tag = "mark" if position == outcome else "span"
         labels += f"<{tag}>{name.capitalize()} {'&lt;1' if chance < 0 else chance}%</{tag}>"
-    left = max(first, 0)
-    middle = left + max(second, 0) * (len(names) == 3)
+    left = max(chances[0], 0)
+    middle = left + max(chances[1], 0) * (len(names) == 3)
     return f'<span class="chances" style="--a:{left}%;--b:{middle}%">{labels}</span>'
 
 
@@ -166,6 +170,8 @@ def _bet_line(track: TrackRecord, leg: Any, games: dict[int, Game]) -> Line:
     if leg.legs > 1 and graded:
         notes.append(f"this leg: {graded}")
     outcome = _chip(result) + (f" <small>{detail}</small>" if detail else "")
+    if leg.leg > 1:  # One accumulator must not look like several winners.
+        outcome = f"<small>whole bet: {STATUS_WORDS.get(result, result)}</small>"
     what += f" <small>{' · '.join(notes)}</small>" if notes else ""
     tags = " ".join(dict.fromkeys(["bet", status, result, grade, *["sealed"] * leg.sealed]))
     return Line(leg.seq, leg.fixture, leg.model, status, grade, tags, what, outcome)

@@ -26,7 +26,7 @@ from ledger.site.rendering import render, static
 SOME_ADDRESS = "https://YOUR-SITE/"
 """Stands in for an address that is not known, until the page's script replaces it."""
 MOST_CARDS = 8
-"""With more models than this, the front page lists them in a table and their pages have the rest."""
+"""With more models than this, the front page has a table, and their own pages the rest."""
 _COMING_MATCHES, _COMING_LINES = 9, 90
 _SHARED_WEEKS, _MOST_SNIPPETS = 3, 400
 

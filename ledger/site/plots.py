@@ -86,7 +86,7 @@ def spread(first: int, last: int, most: int) -> np.ndarray:
 
 
 def outline(values: Floats, stretches: int = 120) -> np.ndarray:
-    """Return the positions to draw: each stretch keeps its peak and trough, so no fall is hidden."""
+    """Return the positions to draw: each stretch's peak and trough, so no fall is hidden."""
     edges = spread(0, len(values), stretches + 1).tolist()
     kept = {0, len(values) - 1}
     for start, stop in pairwise(edges):

@@ -16,6 +16,7 @@
   const address = (site.origin + site.pathname).replace(/[^\w:/.%-]/g, (letter) => `%${letter.charCodeAt(0).toString(16)}`);
   for (const code of served ? all("[data-address]") : [])
     code.textContent = code.textContent.replaceAll("https://YOUR-SITE/", address);
+  for (const advice of all("[data-unplaced]")) advice.hidden = served;
 
   for (const button of navigator.clipboard ? all("[data-copy]") : []) {
     button.hidden = false;

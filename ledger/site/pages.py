@@ -37,7 +37,7 @@ def site_files(track: TrackRecord, card: Scorecard, url: str | None) -> Iterator
     games = games_of(track)
     lines = lines_of(track, games)
     weeks = gameweeks_of(track, games, lines)
-    shared = {
+    shared: dict[str, object] = {
         "card": card,
         "url": url,
         "address": url or SOME_ADDRESS,

@@ -1,7 +1,6 @@
 """Backtests, feature bands, trials and predictions in the terminal."""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 from datetime import date
 from typing import TYPE_CHECKING
@@ -128,8 +127,11 @@ def show_predicted(outcome: "Predicted") -> None:
         say(f"{outcome.model}: nothing could be forecast.")
     else:
         say("No match kicks off in that time. Give a source of fixtures, or raise --days.")
-    for reason, count in Counter(left.reason for left in outcome.left_out).items():
-        say(f"{plural(count, 'match', 'matches')} left out. {reason}")
+    for reason in dict.fromkeys(left.reason for left in outcome.left_out):
+        matches = [left.match for left in outcome.left_out if left.reason == reason]
+        names = [str(m) if len(matches) <= 3 else competition_name(m.competition) for m in matches]
+        which = f" ({', '.join(sorted(set(filter(None, names))))})" if any(names) else ""
+        say(f"{plural(len(matches), 'match', 'matches')} left out{which}. {reason}")
     show_notes(outcome)
 
 

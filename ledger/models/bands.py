@@ -107,7 +107,9 @@ def feature_report(
     values = built_in if function is None else run_features(code, name, table)
     wanted = features or (USUAL_FEATURES if function is None else [*values.columns[:_MOST_OWN]])
     if unknown := [feature for feature in wanted if feature not in values]:
-        raise InputError(f"There is no feature {unknown[0]!r}. There are: {', '.join(values)}.")
+        raise InputError(
+            f"There is no feature {unknown[0]!r}. There are: {', '.join(values.columns)}."
+        )
     used = is_played(table) & have_played(built_in, min_played)
     if not used.any():
         raise InputError(
@@ -152,10 +154,13 @@ def _banded(values: pd.Series, named: tuple[Sequence[int], Sequence[str]] | None
         return text.where(common, "other").astype("category")
     numbers = values.astype(float).replace([np.inf, -np.inf], np.nan)
     if numbers.nunique() <= _MOST_VALUES:
-        return numbers.astype("category").cat.rename_categories(lambda value: f"{value:.15g}")
+        codes, distinct = pd.factorize(numbers, sort=True)
+        spelt = pd.Index([repr(value).removesuffix(".0") for value in distinct.tolist()])
+        return pd.Series(pd.Categorical.from_codes(codes, spelt), values.index)
     fifths = pd.qcut(numbers, _QUANTILES, labels=False, duplicates="drop")
     ends = numbers.groupby(fifths).agg(["min", "max"]).to_numpy()
-    names = [f"{i}: {low:.4g} to {high:.4g}" for i, (low, high) in enumerate(ends, 1)]
+    digits = next(n for n in range(4, 18) if len({f"{low:.{n}g}" for low, _ in ends}) == len(ends))
+    names = [" to ".join(dict.fromkeys(f"{end:.{digits}g}" for end in pair)) for pair in ends]
     return fifths.astype("category").cat.rename_categories(names)
 
 

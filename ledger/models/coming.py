@@ -74,8 +74,7 @@ class History:
         """Say why a fixture cannot be forecast, if there is a reason."""
         unknown = [name for name in (home, away) if name not in self._names]
         if unknown and competition not in self._last_days:
-            where = competition_name(competition) or "these clubs"
-            return f"The sources have no results for {where}."
+            return "The sources have no results for those clubs or their competition."
         for name in unknown:
             if club := self._other_spelling(name):
                 return (

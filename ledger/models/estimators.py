@@ -1,6 +1,7 @@
 """Forecasters that put a scikit-learn classifier on the rolling features."""
 
 from collections.abc import Mapping
+from functools import cache
 from importlib import import_module
 from typing import Annotated, Any, ClassVar
 
@@ -37,6 +38,11 @@ def sklearn(module: str) -> Any:
         ) from None
 
 
+@cache
+def _threads() -> Any:
+    return import_module("threadpoolctl").ThreadpoolController()  # It comes with scikit-learn.
+
+
 class Estimator(BuiltIn):
     """Standardised features, with the training mean where one is missing, and a classifier."""
 
@@ -63,11 +69,14 @@ class Estimator(BuiltIn):
         known = matches[self._columns(matches)].dropna(axis=1, how="all")
         self._mean, self._scale = known.mean(), known.std(ddof=0).replace(0, 1)
         self._classifier = self.classifier()
-        self._classifier.fit(self._inputs(matches), outcome)
+        # On tables this small, threads only wait for one another.
+        with _threads().limit(limits=1):
+            self._classifier.fit(self._inputs(matches), outcome)
 
     def predict(self, fixtures: pd.DataFrame, /) -> Floats:
         # Outcomes are numbered, so the classifier's sorted classes are home, draw and away.
-        p = np.maximum(self._classifier.predict_proba(self._inputs(fixtures)), _LEAST_CHANCE)
+        with _threads().limit(limits=1):
+            p = np.maximum(self._classifier.predict_proba(self._inputs(fixtures)), _LEAST_CHANCE)
         return np.asarray(p / p.sum(axis=1, keepdims=True))
 
     def _columns(self, matches: pd.DataFrame) -> list[str]:
@@ -91,7 +100,8 @@ class Logistic(Estimator):
     """Each feature enters with its powers up to this."""
 
     def classifier(self) -> Any:
-        return sklearn("linear_model").LogisticRegression(C=1 / self.shrinkage, max_iter=2000)
+        regression = sklearn("linear_model").LogisticRegression
+        return regression(C=1 / self.shrinkage, solver="newton-cg", max_iter=500)
 
     def describe(self) -> dict[str, dict[str, float]]:
         names = [

@@ -154,7 +154,8 @@ def _base_rates(training: pd.DataFrame, market: str, rows: int) -> Floats:
 
 
 def _usable(table: pd.DataFrame, split: Split) -> pd.DataFrame:
-    return table[is_played(table) & (table["day"] >= (split.train_from or date.min).toordinal())]
+    first_day = (split.train_from or date.min).toordinal()
+    return table[(table["day"] >= first_day) & is_played(table)]
 
 
 def _refits(days: np.ndarray, every: int | None) -> list[int]:

@@ -24,10 +24,11 @@ def match_features(matches: pd.DataFrame) -> pd.DataFrame:
     """Return the built-in features of each row of a match table, NaN where not yet defined."""
     rows = len(matches)
     day = matches["day"].to_numpy(np.int64)
-    season = matches.groupby(["competition", "season"], sort=False).ngroup().to_numpy()
+    season = matches.groupby(["competition", "season"], sort=False).ngroup().to_numpy(np.int64)
     # From here on, each array has the home sides and then the away sides.
-    club, names = pd.factorize(pd.concat([matches["home"], matches["away"]]), sort=True)
-    days, seasons, played = np.tile(day, 2), np.tile(season, 2), np.tile(is_played(matches), 2)
+    codes, names = pd.factorize(pd.concat([matches["home"], matches["away"]]), sort=True)
+    club = codes.astype(np.int64)
+    days, seasons, played = (np.tile(values, 2) for values in (day, season, is_played(matches)))
     scored, xg = _by_side(matches, "goals"), _by_side(matches, "xg")
     conceded = np.roll(scored, rows)
     points = 3.0 * (scored > conceded) + (scored == conceded)

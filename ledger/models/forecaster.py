@@ -56,9 +56,9 @@ def read_chances(answer: object, rows: int, model: str) -> Chances:
             raise InputError(f"{model} must return the columns {', '.join(P_COLUMNS)}.")
         for column in answer.columns:
             if named := re.fullmatch(r"p_btts|p_over_([1-9]?[0-9]\.5)", str(column)):
-                yes = as_floats(answer[column], f"The probabilities of {model}")
+                yes = as_floats(answer[column].to_numpy(), f"The probabilities of {model}")
                 others[f"ou{named[1]}" if named[1] else "btts"] = np.column_stack([yes, 1 - yes])
-        answer = answer[names]
+        answer = np.column_stack([answer[name].to_numpy() for name in names])
     p = as_floats(np.asarray(answer, object), f"The probabilities of {model}")
     if p.shape != (rows, len(OUTCOMES)):
         raise InputError(
@@ -86,4 +86,4 @@ def _scaled(p: Floats, model: str) -> Floats:
             f"{model} returned {p[wrong][0].round(4).tolist()}. Probabilities must lie from 0 to 1 "
             "and sum to one. Return NaN for a match that it cannot forecast."
         )
-    return p / total
+    return np.asarray(p / total)

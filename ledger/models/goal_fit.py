@@ -28,10 +28,11 @@ class Scores(NamedTuple):
 
 
 class Prior(NamedTuple):
-    """A normal prior on the parameters, and one on rho that is centred on zero."""
+    """A normal prior on the parameters, and one on rho."""
 
     mean: Floats
     precision: Floats
+    rho_mean: float
     rho_precision: float
 
 
@@ -76,7 +77,7 @@ class _Posterior:
             self.weighted_target @ log_rate
             - rate.sum()
             + self.low_weight @ np.log(correction)
-            - (offset @ pull + self.prior.rho_precision * fit.rho**2) / 2
+            - (offset @ pull + self.prior.rho_precision * (fit.rho - self.prior.rho_mean) ** 2) / 2
         )
         return _Point(float(objective), rate, pull, factor / correction)
 
@@ -113,9 +114,12 @@ def maximise(scores: Scores, prior: Prior, start: Fit) -> Fit:
             factor, moved = posterior.curvature(point), 0.0
         gradient = posterior.gradient(fit, point)
         step = dpotrs(factor, gradient)[0]
-        rho_gradient = posterior.low_weight @ point.slope - prior.rho_precision * fit.rho
-        rho_step = rho_gradient / (posterior.low_weight @ point.slope**2 + prior.rho_precision)
-        rho_step = min(max(fit.rho + rho_step, -_LARGEST_RHO), _LARGEST_RHO) - fit.rho
+        rho_gradient = posterior.low_weight @ point.slope - prior.rho_precision * (
+            fit.rho - prior.rho_mean
+        )
+        rho_curvature = posterior.low_weight @ point.slope**2 + prior.rho_precision
+        next_rho = fit.rho + float(rho_gradient / rho_curvature)
+        rho_step = min(max(next_rho, -_LARGEST_RHO), _LARGEST_RHO) - fit.rho
         if gradient @ step + rho_gradient * rho_step < TOLERANCE:
             break
         for length in 0.5 ** np.arange(30):

@@ -8,7 +8,7 @@ import pandas as pd
 from msgspec import Struct
 
 from ledger.errors import InputError
-from ledger.models.match_table import NOT_YET_KNOWN, PLAY, is_played
+from ledger.models.match_table import NOT_YET_KNOWN, ODDS, PLAY, is_played
 from ledger.models.plugins import users_code
 from ledger.record.wording import plural
 
@@ -109,14 +109,15 @@ def _days_to_try(matches: pd.DataFrame, count: int) -> list[int]:
         raise InputError("The leak check needs matches with results.")
     stretches = np.array_split(np.arange(1, len(per_day)), max(count - 1, 1))
     busiest = [per_day.iloc[stretch].idxmax() for stretch in stretches if len(stretch)]
-    return [int(day) for day in [per_day.index[0], *busiest][:count]]
+    return [int(day) for day in np.array([per_day.index[0], *busiest])[:count]]
 
 
 def _other_futures(
     matches: pd.DataFrame, day: int, rng: np.random.Generator
 ) -> Iterator[tuple[str, pd.DataFrame]]:
-    future = (matches["day"] >= day).to_numpy()
+    future, later = (matches["day"] >= day).to_numpy(), (matches["day"] > day).to_numpy()
     hidden = matches.copy()
+    hidden.loc[later, ODDS] = np.nan  # The day's own early prices are known; next week's are not.
     hidden.loc[future, NOT_YET_KNOWN] = np.nan
     hidden.loc[future, "closing_book"] = ""
     yield "hidden", hidden
@@ -127,6 +128,7 @@ def _other_futures(
     invented[:, : len(PLAY)] = rng.integers(0, 7, (len(real), len(PLAY)))
     scrambled = matches.copy()
     scrambled.loc[future, NOT_YET_KNOWN] = np.where(np.isnan(real), np.nan, invented)
+    scrambled.loc[later, ODDS] += rng.uniform(0.1, 3, (later.sum(), len(ODDS)))
     yield "scrambled", scrambled
 
 
@@ -139,8 +141,8 @@ def _changes(before: pd.DataFrame, after: pd.DataFrame) -> dict[str, int]:
             continue
         old, new = before[feature], after[feature]
         if pd.api.types.is_numeric_dtype(old) and pd.api.types.is_numeric_dtype(new):
-            pair = (values.to_numpy(float, na_value=np.nan) for values in (old, new))
-            same = np.isclose(*pair, rtol=1e-9, atol=1e-9, equal_nan=True)
+            was, now = (values.to_numpy(float, na_value=np.nan) for values in (old, new))
+            same = np.isclose(was, now, rtol=1e-9, atol=1e-9, equal_nan=True)
         else:
             same = np.asarray((old.astype(str) == new.astype(str)) | (old.isna() & new.isna()))
         if not same.all():

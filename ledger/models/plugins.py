@@ -30,15 +30,26 @@ def load(reference: str) -> Any:
     module, _, name = reference.rpartition(":")
     if not module or not name:
         raise InputError(f"Name your own code as module:name, not {reference!r}.")
-    folder = Path.cwd()
-    if module.endswith(".py"):
-        folder, module = Path(module).resolve().parent, Path(module).stem
-    sys.path.insert(0, str(folder))
+    file = Path(module).resolve() if module.endswith(".py") else None
+    folder = str(file.parent if file else Path.cwd())
+    sys.path.insert(0, folder)
     try:
         with users_code(reference):
-            return reduce(getattr, name.split("."), import_module(module))
+            imported = import_module(file.stem if file else module)
+            if file and Path(getattr(imported, "__file__", None) or "").resolve() != file:
+                raise InputError(f"Another module is called {file.stem}. Rename {file.name}.")
+            return reduce(getattr, name.split("."), imported)
     finally:
-        sys.path.remove(str(folder))
+        # The folder stays, for whatever the code imports later, but may shadow nothing more.
+        sys.path.remove(folder)
+        if folder not in sys.path:
+            sys.path.append(folder)
+
+
+def public_name(reference: str) -> str:
+    """Spell `folder/file.py:name` as `file:name`, since names enter a public record."""
+    module, _, name = reference.rpartition(":")
+    return f"{Path(module).stem}:{name}" if module.endswith(".py") else reference
 
 
 def name_of(code: object) -> str:
@@ -50,8 +61,7 @@ def fingerprint(code: object, reference: str) -> str:
     """Hash the source and state of a user's code, so that an edit counts as a new variant."""
     digest = hashlib.sha256()
     named = code if inspect.isclass(code) or inspect.isroutine(code) else type(code)
-    module = reference.rpartition(":")[0]
-    for source in (sys.modules.get(Path(module).stem if module.endswith(".py") else module), named):
+    for source in (sys.modules.get(public_name(reference).rpartition(":")[0]), named):
         # Code typed at a prompt has no source to read.
         with suppress(OSError, TypeError):
             digest.update(inspect.getsource(source).encode())  # type: ignore[arg-type]

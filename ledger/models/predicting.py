@@ -11,7 +11,7 @@ from ledger.errors import InputError
 from ledger.football.clubs import Clubs
 from ledger.football.competitions import competition_key
 from ledger.football.markets import outcomes_of, picks_of
-from ledger.football.matches import WINDOW_DAYS, Match
+from ledger.football.matches import DAY, WINDOW_DAYS, Match
 from ledger.models.coming import History, as_known_at, ledger_matches, matches_of
 from ledger.models.forecaster import Chances
 from ledger.models.match_table import ODDS, Sources, is_played, merge, read_sources
@@ -29,6 +29,7 @@ from ledger.sources.rows import BetRow, EntryRows, ForecastRow, LegRow, MatchFil
 __all__ = ["Predicted", "declare_staking", "predict"]
 
 MOST_DAYS = 366
+_MAY_HAVE_STARTED = "It is today with no kickoff time, so it may have started."
 _PLACES = 6
 """Rounding keeps the last bits of a fit, which vary by machine, from revising a forecast."""
 
@@ -104,8 +105,9 @@ def predict(
     files = read_sources(sources, read, zone)
     now = read_clock(ledger.clock)
     has_results = any(report.goals for file in files for report in file.reports)
+    own_results = variant.traits.needs_history and not has_results
     with reading(ledger.path) as stored:
-        own, aliases = ledger_matches(stored, now, days, not has_results), stored.aliases
+        own, aliases = ledger_matches(stored, now, days, own_results), stored.aliases
     outcome = Predicted(model=name, sources=[source_read(file) for file in files])
     known = [as_known_at(file, now) for file in (own, *files)]
     window = now, now + timedelta(days=days)
@@ -143,13 +145,20 @@ def _forecast(
 ) -> tuple[list[Match], np.ndarray, Chances]:
     """Return the matches that can be forecast, their early prices, and the forecasts."""
     nothing: tuple[list[Match], np.ndarray, Chances] = [], np.empty((0, 3)), {}
-    if not any(window[0] < r.match.kickoff <= window[1] for f in files for r in f.reports):
+    listed = (report.match for file in files for report in file.reports)
+    if not any(window[0] < m.surely_started and m.kickoff <= window[1] for m in listed):
         return nothing
-    clubs, table = Clubs(aliases), variant.prepare(merge(files, aliases).table)
+    clubs, merged = Clubs(aliases), merge(files, aliases)
+    table = variant.prepare(merged.table)
+    outcome.notes += merged.notes
     played = table[is_played(table)]
-    coming = table[~is_played(table) & table["kickoff"].between(*window, inclusive="right")]
+    coming = table[~is_played(table) & table["kickoff"].between(window[0] - DAY, window[1])]
     if competitions:
         coming = coming[coming["competition"].isin([competition_key(c) for c in competitions])]
+    started = coming["kickoff"] <= window[0]
+    untimed = matches_of(coming[started & ~coming["timed"]], files, clubs)
+    outcome.left_out += [LeftOut(match, _MAY_HAVE_STARTED) for match in untimed]
+    coming = coming[~started]
     if variant.traits.needs_history and len(coming):
         if played.empty:
             raise InputError(f"{variant.name} learns from results. Give a source that has some.")
@@ -157,8 +166,8 @@ def _forecast(
         reasons = [
             history.objection(*row) for row in coming[["competition", "home", "away"]].values
         ]
-        listed = zip(matches_of(coming, files, clubs), reasons, strict=True)
-        outcome.left_out += [LeftOut(match, reason) for match, reason in listed if reason]
+        judged = zip(matches_of(coming, files, clubs), reasons, strict=True)
+        outcome.left_out += [LeftOut(match, reason) for match, reason in judged if reason]
         coming = coming.loc[[not reason for reason in reasons]]
         outcome.notes += history.warnings(coming)
     if coming.empty:

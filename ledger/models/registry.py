@@ -3,7 +3,8 @@
 import copy
 import inspect
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, cast
 
 import msgspec
@@ -43,7 +44,7 @@ class Variant:
 
     def __init__(self, model: object, settings: Mapping[str, object] | None = None) -> None:
         given = dict(settings or {})
-        self.name = model if isinstance(model, str) else plugins.name_of(model)
+        self.name = plugins.public_name(model) if isinstance(model, str) else plugins.name_of(model)
         self.settings: dict[str, object] = given
         """Every setting, defaults included, so that two ways to ask for one variant agree."""
         if isinstance(model, str) and ":" not in model:
@@ -63,6 +64,7 @@ class Variant:
         self.own_features = str(getattr(self.traits, "features", ""))
         if ":" in self.own_features:
             function = plugins.load(self.own_features)
+            self.settings["features"] = plugins.public_name(self.own_features)
             self.settings["features_code"] = plugins.fingerprint(function, self.own_features)
         else:
             self.own_features = ""
@@ -90,7 +92,7 @@ class Variant:
 
     def predict(self, matches: pd.DataFrame, *, in_sample: bool = False) -> Chances:
         fixtures = matches.drop(columns=[*NOT_YET_KNOWN, "closing_book"])
-        if in_sample or self.traits is self._forecaster:
+        if in_sample or isinstance(self._forecaster, BuiltIn):
             return self._ask(fixtures)
         # A later row's form would give away an earlier row's result.
         days = [self._ask(day) for _, day in fixtures.groupby("day")]
@@ -136,7 +138,25 @@ def _configured(kind: type[BuiltIn], name: str, settings: Mapping[str, object]) 
         raise InputError(f"A setting of {name} cannot be used: {reason}.") from None
 
 
+class _Function:
+    """A user's `function(history, fixtures)`."""
+
+    def __init__(self, function: Callable[[pd.DataFrame, pd.DataFrame], Any]) -> None:
+        self._function = function
+
+    def fit(self, matches: pd.DataFrame, /) -> None:
+        self._history = matches
+
+    def predict(self, fixtures: pd.DataFrame, /) -> Any:
+        return self._function(self._history.copy(deep=False), fixtures)
+
+
 def _adopted(code: Any, name: str, settings: Mapping[str, object]) -> Forecaster:
+    if inspect.isfunction(code):
+        parameters = inspect.signature(code).parameters.values()
+        needed = [p for p in parameters if p.default is p.empty and p.kind < p.VAR_POSITIONAL]
+        if len([p for p in needed if p.name not in settings]) == 2:
+            return _Function(partial(code, **settings))
     is_factory = inspect.isclass(code) or not hasattr(code, "fit")
     if is_factory and not callable(code):
         raise InputError(f"{name} needs the methods fit and predict.")

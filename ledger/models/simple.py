@@ -72,9 +72,10 @@ class _Lookup(BuiltIn):
         return pd.DataFrame({"all": np.zeros(len(fixtures))})
 
     def fit(self, matches: pd.DataFrame, /) -> None:
-        group, self._groups = self._keys(matches).factorize()
+        keys = self._keys(matches)
+        self._groups = keys.unique()
         counts = np.tile(_PRIOR, (len(self._groups) + 1, 1))  # The last row is any unseen group.
-        np.add.at(counts, (group, outcomes(matches)), 1)
+        np.add.at(counts, (self._groups.get_indexer(keys), outcomes(matches)), 1)
         self._rates: Floats = counts / counts.sum(axis=1, keepdims=True)
 
     def predict(self, fixtures: pd.DataFrame, /) -> Floats:
@@ -102,4 +103,4 @@ class Memoriser(_Lookup):
         midday = pd.Timedelta(hours=12) * (~fixtures["timed"]).astype(int)
         when = (fixtures["kickoff"] + midday).dt
         columns = ["form_band", "home_last_result", "home_result_before", "home", "away"]
-        return fixtures[columns].fillna(-1).assign(weekday=when.weekday, month=when.month)
+        return fixtures[columns].fillna(-1).assign(weekday=when.day_of_week, month=when.month)

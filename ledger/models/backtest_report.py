@@ -1,5 +1,7 @@
 """What a backtest reports, and the words for it."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from msgspec import Struct
@@ -25,7 +27,7 @@ class Adjusted(Struct):
 
 
 class SweepPoint(Struct):
-    value: object
+    value: Any
     train: MarketFigures
     test: MarketFigures
     diagnosis: Diagnosis
@@ -36,7 +38,7 @@ class Backtest(Outcome, kw_only=True, dict=True):
     """For a sweep, the figures are those of the point with the lowest test log loss."""
 
     model: str
-    settings: dict[str, object]
+    settings: dict[str, Any]
     split: Split
     data: str
     train: MarketFigures
@@ -56,7 +58,7 @@ class Backtest(Outcome, kw_only=True, dict=True):
     variants: int = 1
     adjusted_p_value: Adjusted | None = None
     swept: str | None = None
-    best_value: object = None
+    best_value: Any = None
     sweep: list[SweepPoint] = []
     explanation: list[str] = []
     notes: list[str] = []

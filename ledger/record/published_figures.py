@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from ledger.record.scores import ModelScore, Scorecard
 from ledger.record.track import TrackRecord
+from ledger.record.trust import read_roots
 from ledger.record.wording import evidence, percent
 from ledger.scoring.estimate import Estimate
 from ledger.scoring.figures import MarketFigures
@@ -42,8 +43,6 @@ class StatedFigures(Statement, kw_only=True):
 
 def state_figures(track: TrackRecord, card: Scorecard) -> StatedFigures:
     from cryptography.hazmat.primitives.serialization import Encoding
-
-    from ledger.record.trust import read_roots
 
     # Encoded afresh, since a PEM file may also hold a private key.
     roots = (root.public_bytes(Encoding.PEM) for root in read_roots(track.trust.timestamp_roots))

@@ -22,6 +22,7 @@ from ledger.site.lines import STATUS_WORDS, games_of, lines_of
 from ledger.site.model_charts import charted_models
 from ledger.site.record_pages import record_files
 from ledger.site.rendering import render, static
+from ledger.sources.watching import watched
 
 SOME_ADDRESS = "https://YOUR-SITE/"
 """Stands in for an address that is not known, until the page's script replaces it."""
@@ -52,7 +53,8 @@ def site_files(track: TrackRecord, card: Scorecard, url: str | None) -> Iterator
     yield from record_files(lines, games, shared)
 
     forward = {model.score.model: model for model in models if model.score.record == "forward"}
-    for week in weeks:
+    each_week = len(lines) // max(len(weeks), 1) + 1
+    for week in watched(weeks, "Writing the embeds", len(lines), each_week):
         present = sorted({line.model for match in week.cards for line in match.lines})
         values = {"week": week, "matches": week_html(week), "models": [forward[m] for m in present]}
         yield week.path, render("embed.html", **shared, **values, root="../")

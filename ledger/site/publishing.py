@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from ledger.errors import InputError, UnavailableError, VerificationError
-from ledger.log.merkle import MemoryTree, leaf_hash
+from ledger.log.merkle import MemoryTree, leaf_hashes
 from ledger.log.notes import Checkpoint
 from ledger.record.published import (
     CHECKPOINT,
@@ -123,6 +123,6 @@ def _chunks(record: Record, log: VerifiedLog) -> Iterator[File]:
         entries = islice(chain.from_iterable(snapshot.batches), size)
         while bodies := list(islice(entries, CHUNK)):
             yield chunk_name(tree.size // CHUNK, len(bodies)), b"\n".join([*bodies, b""])
-            tree.extend(list(map(leaf_hash, bodies)))
+            tree.extend(leaf_hashes(bodies))
     if tree.size != size or tree.root(size) != log.checkpoint.root:
         raise UnavailableError("The ledger was replaced while it was being published. Try again.")

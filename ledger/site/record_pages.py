@@ -9,6 +9,7 @@ from markupsafe import Markup
 from ledger.site.folder import File
 from ledger.site.lines import Game, Line
 from ledger.site.rendering import render, slug
+from ledger.sources.watching import watched
 
 ROWS = 200
 """On each page. The newest page also takes the remainder, so that it is never nearly empty."""
@@ -23,7 +24,7 @@ def record_files(
     count = max(len(lines) // ROWS, 1)
     names = [*(f"{number}.html" for number in range(1, count)), "index.html"]
     contents = []
-    for index, name in enumerate(names):
+    for index, name in watched(enumerate(names), "Writing the record", len(lines), ROWS):
         start = index * ROWS
         shown = lines[start:] if index == count - 1 else lines[start : start + ROWS]
         rows = [

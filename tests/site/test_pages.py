@@ -241,3 +241,21 @@ def test_a_score_page_labels_a_selection_and_overwrites_only_its_like(varied, tm
     page.write_text("<!doctype html>\n<p>Mine")
     assert prekick("score", path, "--html", page).code == 2
     assert page.read_text().endswith("Mine")
+
+
+def test_every_kind_of_audit_has_a_page(shared, tmp_path):
+    page, seasons = tmp_path / "audit.html", shared / "data/football-data"
+    sheet, chances = (
+        shared / f"samples/{n}.csv" for n in ("tipsheet_flattered", "forecasts_percent")
+    )
+    for arguments in [
+        (sheet, "--results", seasons / "E0_2425.csv"),
+        (chances, "--date-order", "mdy", "--results", seasons / "E0_2425.csv"),
+        ("--bets", 500, "--roi", "10%", "--odds", 2),
+        ("--search", seasons / "E0_2425.csv"),
+    ]:
+        report = ok("audit", *arguments, "--html", page)
+        text = Page(page).text.replace("−", "-")
+        details = [finding["detail"] for finding in report.get("findings", [])]
+        for said in (report["headline"], *report["explanation"], *details):
+            assert said in text

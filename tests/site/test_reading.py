@@ -6,14 +6,15 @@ import json
 import numpy as np
 import pytest
 
-from ledger import Trust, UnavailableError, verify
+from ledger import AnchorSettings, Ledger, Trust, UnavailableError, verify
 from ledger.log.notes import WITNESS_KEY, Signer
 from ledger.record import published
 from ledger.record.published import published_checkpoint
 from ledger.site.publishing import publish
 from support.cli import ok, prekick
 from support.loopback import serving
-from support.seasons import gameweek, home_bets
+from support.seasons import KICKOFF, gameweek, home_bets
+from support.witness import running_witness
 
 AS_OF = "--as-of", "2025-07-01"
 
@@ -144,6 +145,21 @@ def test_figures_from_the_owners_results_file_need_the_same_file(book, clock, tm
     assert "'prices.csv': give the same" in verify(tmp_path / "site").site.differences[0]
     (tmp_path / "prices.csv").rename(tmp_path / "copy.csv")
     assert verify(tmp_path / "site", Trust(against=[tmp_path / "copy.csv"])).site.matches
+
+
+def test_a_witnessed_site_states_the_witnesss_key_and_is_recomputed_under_it(clock, tmp_path):
+    book = Ledger(tmp_path / "ledger.db", clock=clock)
+    with running_witness(tmp_path / "witness", "w.invalid", clock) as seen:
+        named = f"{seen.key}={seen.url}"
+        book.init("test.invalid/tips", anchors=AnchorSettings(True, witnesses=[named]))
+        seen.allow(book.key)
+        assert book.bet("Hull v Leeds", "home", odds=2, kickoff=KICKOFF).anchored
+        ok("publish", tmp_path / "site", "--ledger", book.path, "--witness", named)
+    figures = json.loads((tmp_path / "site/figures.json").read_text())
+    assert figures["trust"]["witnesses"] == [str(seen.key)]
+    assert figures["models"][0]["evidence"]["witnessed"] == 1
+    found = verify(tmp_path / "site")
+    assert (found.site.matches, found.evidence["witnessed"]) == (True, 0)
 
 
 def endless(exchange):

@@ -12,6 +12,7 @@ import typer
 from ledger.errors import PrekickError
 
 from .output import emit_error, prepare_streams, warn
+from .progress import showing_progress
 
 # Each command is the function or Typer group of that name in its module. Only the one that is
 # run gets imported, which is most of why a forecast is quick.
@@ -37,7 +38,15 @@ COMMANDS = {
     "receipt": "sharing",
     "export": "sharing",
     "restore": "setup",
+    "publish": "publishing",
     "witness": "witness",
+    "audit": "auditing",
+    "noise": "auditing",
+    "features": "modelling",
+    "backtest": "modelling",
+    "trials": "modelling",
+    "predict": "modelling",
+    "run": "weekly",
 }
 
 
@@ -79,7 +88,7 @@ def run(arguments: Sequence[str]) -> int:
     arguments = _command_first(list(arguments)) or ["--help"]
     as_json = "--json" in arguments
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), showing_progress():
             warnings.showwarning = lambda message, *_, **__: warn(str(message))
             app = application(arguments[:1]) if arguments[0] in COMMANDS else application()
             code = app(arguments, prog_name="prekick", standalone_mode=False)

@@ -26,10 +26,9 @@ from .options import (
 )
 from .output import emit, say, warn
 from .progress import showing_progress
-from .settling import _warn_of_refused
-from .writes import PARTLY_DONE, finish
+from .writes import PARTLY_DONE, finish, warn_of_refused
 
-LEAKS = 1
+LEAKS = 2
 
 Model = Annotated[
     str,
@@ -83,7 +82,7 @@ def features(
             ledger=_ledger_if_any(ledger),
             read=read_options(column, date_order, timezone, sheet),
         )
-    code = _warn_of_refused(report.sources)
+    code = warn_of_refused(report.sources)
     emit(report, as_json, lambda report: reports.show_features(report, target))
     raise typer.Exit(code if report.leak_check.ok else LEAKS)
 
@@ -153,7 +152,7 @@ def backtest(
         result.dry_run = dry_run
         if as_json and result.looks is None:
             warn(result.explanation[-1])
-        finish(result, as_json, reports.show_backtest, _warn_of_refused(result.sources))
+        finish(result, as_json, reports.show_backtest, warn_of_refused(result.sources))
 
 
 def trials(ledger: LedgerFile = None, as_json: Json = False) -> None:
@@ -208,7 +207,7 @@ def predict(
             staking=staking,
             competitions=competition or (),
         )
-    code = _warn_of_refused(outcome.sources)
+    code = warn_of_refused(outcome.sources)
     for note in outcome.refused:
         warn(f"{outcome.predictions[note.line - 1].match}: {note.reason}")
     finish(outcome, as_json, reports.show_predicted, PARTLY_DONE if outcome.refused else code)

@@ -1,4 +1,4 @@
-"""A bar on the terminal while something is downloaded or waited for."""
+"""A bar on the terminal during long work."""
 
 import sys
 from collections.abc import Iterator
@@ -36,7 +36,11 @@ class _Bar:
         self._text = text
         if text:
             progress = self._progress = self._progress or _start(text)
-            size = f"{received / 1000:,.0f} kB" if received else ""
+            size = (
+                f"{min(received / total, 1):.0%}"
+                if total
+                else f"{received / 1000:,.0f} kB" * bool(received)
+            )
             progress.update(progress.task_ids[0], completed=received, total=total, size=size)
 
 

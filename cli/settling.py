@@ -21,7 +21,7 @@ from .options import (
     read_options,
 )
 from .output import say, warn
-from .writes import PARTLY_DONE, finish, show_notes, show_skipped, show_written, warn_of_lines
+from .writes import PARTLY_DONE, finish, show_notes, show_skipped, show_written, warn_of_refused
 
 Fixture = Annotated[str, Argument(metavar="FIXTURE", help='Its entry number, or "Home v Away".')]
 Kickoff = Annotated[str | None, Option(metavar="TIME", help="When it kicked off, or its day.")]
@@ -41,7 +41,7 @@ def fixtures(
     """Add matches, so that forecasts and bets need no kickoff time."""
     read = read_options(column, date_order, timezone, sheet)
     outcome = Ledger(ledger, dry_run=dry_run).fixtures(*sources, read=read)
-    finish(outcome, as_json, _show_fixtures, _warn_of_refused(outcome.sources))
+    finish(outcome, as_json, _show_fixtures, warn_of_refused(outcome.sources))
 
 
 def settle(
@@ -57,7 +57,7 @@ def settle(
     """Attach results from files, and reveal what has kicked off."""
     read = read_options(column, date_order, timezone, sheet)
     outcome = Ledger(ledger, dry_run=dry_run).settle(*sources, read=read)
-    code = _warn_of_refused(outcome.sources)
+    code = warn_of_refused(outcome.sources)
     for note in outcome.conflict_details:
         warn(f"Conflict on fixture {note.fixture}, {note.match}: {note.detail}")
     finish(outcome, as_json, _show_settled, PARTLY_DONE if outcome.conflicts else code)
@@ -104,12 +104,6 @@ def alias(
 ) -> None:
     """Say that two names are one club."""
     finish(Ledger(ledger, dry_run=dry_run).alias(name, club), as_json, show_written)
-
-
-def _warn_of_refused(sources: Sequence[SourceRead]) -> int:
-    for source in sources:
-        warn_of_lines(source.name, source.refused)
-    return PARTLY_DONE if any(source.refused for source in sources) else 0
 
 
 def _show_sources(sources: Sequence[SourceRead]) -> None:

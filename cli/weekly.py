@@ -10,7 +10,6 @@ from ledger.record.wording import plural
 
 from .options import DryRun, Json
 from .output import say, warn
-from .progress import showing_progress
 from .writes import PARTLY_DONE, finish
 
 if TYPE_CHECKING:
@@ -33,8 +32,7 @@ def run(
     """
     from ledger.jobs import weekly  # It loads the models, which --help need not wait for.
 
-    with showing_progress():
-        report = weekly.run(config, dry_run=dry_run)
+    report = weekly.run(config, dry_run=dry_run)
     shown: Counter[str] = Counter()
     for problem in report.problems:
         shown[problem.step] += 1

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import typer
 
-from ledger.record.outcomes import Outcome, Written
+from ledger.record.outcomes import Outcome, SourceRead, Written
 from ledger.record.wording import SIMULATED, plural
 from ledger.sources.rows import LineNote
 
@@ -60,6 +60,13 @@ def warn_of_lines(source: str, notes: Sequence[LineNote]) -> None:
         warn(
             f"{source}: and {plural(len(notes) - _MOST_SHOWN, 'more line')}; --json lists them all."
         )
+
+
+def warn_of_refused(sources: Sequence[SourceRead]) -> int:
+    """List the rows that could not be read, and return the exit code that they call for."""
+    for source in sources:
+        warn_of_lines(source.name, source.refused)
+    return PARTLY_DONE if any(source.refused for source in sources) else 0
 
 
 def show_skipped(source: str, notes: Sequence[LineNote]) -> None:

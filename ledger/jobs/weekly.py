@@ -28,7 +28,7 @@ from ledger.site.publishing import publish
 __all__ = ["RunReport", "run"]
 
 _NOT_SAVED = (
-    "No outside evidence was asked for, since the ledger is not saved and a witness that saw it "
+    "No witness was asked, since the ledger is not saved and a witness that saw it "
     "could lock out the next run. Mend that and run again before kickoff, or, if this machine "
     "keeps its ledger, run: prekick anchor"
 )
@@ -106,13 +106,17 @@ class _Delivery:
         elif not (anchors.witnesses and may_be_lost):
             self._anchor()  # An authority keeps no memory of a ledger, so it need not wait.
             self._store()
-        elif config.save is None:
-            self._store()
-            report.note("anchor", f"{_NO_WAY_TO_SAVE} {_NOT_SAVED}")
-        elif not self._store():
-            report.note("anchor", _NOT_SAVED)
-        elif self._anchor():
-            self._store()
+        else:
+            with report.attempting("anchor"):
+                # Failures are left for the full attempt below to retry and report.
+                self._ledger.timestamp()
+            if config.save is None:
+                self._store()
+                report.note("anchor", f"{_NO_WAY_TO_SAVE} {_NOT_SAVED}")
+            elif not self._store():
+                report.note("anchor", _NOT_SAVED)
+            elif self._anchor():
+                self._store()
 
     def _anchor(self) -> bool:
         """Return whether any evidence was added."""

@@ -227,5 +227,9 @@ def _explain(error: sqlite3.Error, path: Path) -> PrekickError:
         case sqlite3.SQLITE_ERROR:
             advice = f"{error}. {_REBUILD}"
         case _:
-            advice = f"{error}. Check the disk's space and the permissions, and try again"
+            # The last step of a commit can fail after the write has taken effect.
+            return UnavailableError(
+                f"Cannot use {path}: {error}. Check the disk's space and the permissions. "
+                "Nothing is half written, and it is safe to run this again."
+            )
     return UnavailableError(f"Cannot use {path}: {advice}. Nothing was written.")

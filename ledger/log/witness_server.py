@@ -19,7 +19,7 @@ try:
     from uvicorn.protocols.http.h11_impl import H11Protocol
 except ImportError:
     raise UnavailableError(
-        "Serving a witness needs two more packages: pip install 'prekick[witness]'"
+        "Serving a witness needs two more packages: pip install starlette uvicorn"
     ) from None
 
 DEFAULT_PORT = 7380

@@ -7,9 +7,10 @@ from typing import NamedTuple
 import msgspec
 import pandas as pd
 
-from ledger.models.trials import Looks, count_variants
+from ledger.models.trials import Looks
 from ledger.record import links
 from ledger.record.entries import NAME_LENGTH, Span, Trial, storable
+from ledger.record.gathering import count_variants
 from ledger.record.ledger import Ledger
 
 _SETTINGS_LENGTH = 4000

@@ -34,7 +34,7 @@ def sklearn(module: str) -> Any:
         return import_module(f"sklearn.{module}")
     except ImportError:
         raise UnavailableError(
-            "This forecaster needs scikit-learn. Install it: pip install 'prekick[models]'"
+            "This forecaster needs scikit-learn. Install it: pip install scikit-learn"
         ) from None
 
 

@@ -116,15 +116,20 @@ def predict(
     if staking is not None:
         declared = declare_staking(ledger, name, staking)
         outcome.notes += [f"Entry {seq} declares the staking rule." for seq in declared.seqs]
-    rows = EntryRows(name)
-    with reading(ledger.path) as stored:
-        rule = parse_staking(declared_rule(stored, name)) if staking is None else wanted_rule
+    rows, rule = EntryRows(name), wanted_rule
+
+    def drafted(stored: Stored) -> EntryRows:
+        nonlocal rule
+        if staking is None:
+            rule = parse_staking(declared_rule(stored, rows.name))
         for row, match in enumerate(matches):
-            may_bet = rule if rule and not _has_bet(stored, name, match) else None
+            may_bet = rule if rule and not _has_bet(stored, rows.name, match) else None
             forecasts = {market: p[row] for market, p in chances.items()}
             prediction = _add_rows(rows, row + 1, match, forecasts, odds[row].tolist(), may_bet)
             outcome.predictions.append(Prediction(match) if seal else prediction)
-    recorded = ledger.record(rows, model=name, seal=seal)
+        return rows
+
+    recorded = ledger.record_drafted(drafted, name, False, seal)
     refused = {note.line for note in recorded.refused}
     recorded.notes[:0] = outcome.notes
     return structs.replace(

@@ -9,6 +9,7 @@ from msgspec import Struct
 from ledger.football.clubs import Clubs, could_be
 from ledger.football.competitions import competition_key, competition_kind, competition_name
 from ledger.record.entries import Span, Trial
+from ledger.record.gathering import count_variants
 from ledger.record.wording import plural
 
 if TYPE_CHECKING:
@@ -75,10 +76,6 @@ def summarise_trials(trials: Sequence[Trial]) -> TrialSummary:
             + periods[0].sentence
         )
     return TrialSummary(len(trials), variants, periods, sentence, [_row(t) for t in trials])
-
-
-def count_variants(trials: Iterable[Trial]) -> int:
-    return len({(trial.model, trial.settings, trial.data) for trial in trials})
 
 
 def times(count: int) -> str:

@@ -105,7 +105,7 @@ def change_settings(draft: Draft, public: bool | None, named: AnchorSettings) ->
     return Written()
 
 
-def anchor(path: Path, clock: Clock, outcome: Written) -> None:
+def anchor(path: Path, clock: Clock, outcome: Written, cosign: bool = True) -> None:
     """Fetch and append whatever evidence is missing, and note in `outcome` how that went."""
     for _ in range(ATTEMPTS):
         with reading(path) as stored:
@@ -115,6 +115,8 @@ def anchor(path: Path, clock: Clock, outcome: Written) -> None:
         outcome.anchor_failures, proofs_before = [], len(outcome.proofs)
         if wanted.timestamp:
             _timestamp(path, clock, wanted, outcome)
+        if not cosign:
+            return
         for witness, old_size in wanted.witnesses:
             _cosign(path, clock, wanted, witness, old_size, outcome)
         outcome.anchored = not outcome.anchor_failures

@@ -1,6 +1,7 @@
 """Keeping what reports need from the entries as they are verified, forecasts as columns."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from datetime import datetime
 from itertools import chain, count
 from math import nan
@@ -91,6 +92,11 @@ class Gathered:
             "market": np.array([markets[f.market] for f in forecasts], np.int16),
             **dict(zip(P_COLUMNS, p.T, strict=True)),
         }
+
+
+def count_variants(trials: Iterable[Trial]) -> int:
+    """Running the same backtest again is another look, but not another variant."""
+    return len({(trial.model, trial.settings, trial.data) for trial in trials})
 
 
 def _placeholder(sealed: Sealed) -> Forecast:

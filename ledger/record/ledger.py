@@ -145,7 +145,7 @@ class Ledger:
             meant = typed_match(draft, match, kickoff, competition, timezone, date_order)
             return forecast_row(meant, market, given | {"yes": yes, "no": no})
 
-        return self._record(rows, model, retrospective, seal)
+        return self.record_drafted(rows, model, retrospective, seal)
 
     def bet(
         self,
@@ -171,7 +171,7 @@ class Ledger:
             meant = typed_match(draft, match, kickoff, competition, timezone, date_order)
             return bet_row(draft, meant, pick, odds, stake, lay, commission, ref)
 
-        return self._record(rows, model, retrospective, seal)
+        return self.record_drafted(rows, model, retrospective, seal)
 
     def record(
         self,
@@ -191,7 +191,7 @@ class Ledger:
             with reading(self.path) as stored:
                 zone, clubs = stored.genesis.timezone, stored.clubs
             rows = read_entries(source, read or ReadOptions(), zone, clubs)
-        return self._record(lambda _: rows, model, retrospective, seal)
+        return self.record_drafted(lambda _: rows, model, retrospective, seal)
 
     def withdraw(self, seq: int, reason: str = "") -> Written:
         """Withdraw a bet before kickoff. It stays listed."""
@@ -223,6 +223,15 @@ class Ledger:
         with self.drafting() as draft:
             outcome = self._labelled(change_settings(draft, public, named), draft)
         return self._anchored(outcome, draft, always=True)
+
+    def timestamp(self) -> Written:
+        """Get any missing timestamp, and show the ledger to no witness."""
+        from ledger.record.anchoring import anchor
+
+        outcome = Written(dry_run=self.dry_run)
+        if not self.dry_run:
+            anchor(self.path, self.clock, outcome, cosign=False)
+        return outcome
 
     # Settling
 
@@ -361,9 +370,10 @@ class Ledger:
         """Begin a write, for the parts of prekick that add their own kinds of entry."""
         return drafting(self.path, self.clock, self.dry_run)
 
-    def _record(
+    def record_drafted(
         self, rows: Callable[[Draft], EntryRows], model: str | None, retrospective: bool, seal: bool
     ) -> Recorded:
+        """Record rows that depend on what the ledger holds, and so are made under its lock."""
         with self.drafting() as draft:
             outcome = self._labelled(
                 record_rows(draft, rows(draft), model, retrospective, seal), draft

@@ -1,6 +1,6 @@
 """Turning rows into forecast and bet entries, so that a rerun changes nothing."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from datetime import datetime
 from functools import lru_cache
 from itertools import chain
@@ -21,6 +21,7 @@ from ledger.record.fixtures import Fixtures, Slot
 from ledger.record.outcomes import Recorded
 from ledger.record.terms import check_probabilities, check_time, check_wager, scale_probabilities
 from ledger.sources.rows import BetRow, EntryRows, ForecastRow, LineNote
+from ledger.sources.watching import watched
 
 DEFAULT_MODEL = "main"
 
@@ -44,7 +45,7 @@ def record_rows(
             )
     recorder = _Recorder(draft, rows, model, retrospective, seal)
     recorder.record_forecasts(rows.forecasts)
-    for row in rows.bets:
+    for row in watched(rows.bets, "Recording bets", len(rows.bets)):
         recorder.record_bet(row)
     return recorder.finish()
 
@@ -69,11 +70,11 @@ class _Recorder:
         self._is_single = not rows.name
         self._outcome = Recorded(source=rows.name, refused=[*rows.refused], skipped=rows.skipped)
 
-    def record_forecasts(self, rows: Iterable[ForecastRow]) -> None:
+    def record_forecasts(self, rows: Sequence[ForecastRow]) -> None:
         last: dict[_Subject, _Candidate] = {}
         earlier: dict[_Subject, list[_Candidate]] = {}
         slot_of, retrospective, any_logged = self._fixtures.slot, self._retrospective, False
-        for row in rows:
+        for row in watched(rows, "Checking forecasts", len(rows)):
             try:
                 parts = scale_probabilities(row.probabilities)
                 check_probabilities(row.market, parts, retrospective)
@@ -90,7 +91,7 @@ class _Recorder:
         subjects: Iterable[tuple[_Subject, _Candidate]] = last.items()
         if any_logged:
             subjects = sorted(subjects, key=lambda item: item[0][3] or self._draft.now)
-        for subject, (row, parts) in subjects:
+        for subject, (row, parts) in watched(subjects, "Recording forecasts", len(last)):
             if earlier and subject in earlier:
                 self._record_last_on_time(subject, [*earlier[subject], (row, parts)])
             else:

@@ -6,10 +6,12 @@ from typing import NamedTuple
 from ledger.errors import PrekickError, UnavailableError, VerificationError
 from ledger.log.merkle import MemoryTree, leaf_hashes
 from ledger.log.notes import Checkpoint, Note, VerifierKey
+from ledger.log.store import BATCH
 from ledger.record.entries import NO_PREVIOUS, AnyEntry, Genesis, Upgrade, decode, decode_all
 from ledger.record.rules import Book
 from ledger.record.snapshots import Snapshot
 from ledger.record.stored import newer_format
+from ledger.sources.watching import watched
 
 Listener = Callable[[list[bytes], list[AnyEntry]], None]
 """Sees each batch that has passed the rules. Nothing is verified until `replay` returns."""
@@ -42,7 +44,7 @@ def replay(
 
     # 2. Each entry is canonical, is chained to the one before, and obeys the rules.
     chain, tree = _Chain(checkpoint), MemoryTree()
-    for bodies in snapshot.batches:
+    for bodies in watched(snapshot.batches, "Verifying", checkpoint.size, BATCH):
         leaves = leaf_hashes(bodies)
         entries = chain.follow(bodies, leaves)
         tree.extend(leaves)

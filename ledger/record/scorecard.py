@@ -10,6 +10,7 @@ from ledger.errors import InputError
 from ledger.record.crosscheck import crosscheck
 from ledger.record.facts import SCORED, STATUSES, VOID
 from ledger.record.forecast_table import ANY_TOTAL
+from ledger.record.gathering import count_variants
 from ledger.record.scores import Figures, ModelScore, Scorecard
 from ledger.record.slicing import Cut, Filters, Slice, filtered, groups
 from ledger.record.track import TrackRecord, count_grades
@@ -78,7 +79,9 @@ class _Scorer:
         self.track, self.filters, self.by, self.versus = track, filters, by, versus
         self.records = records_of(track)
         self._forward_models = sum(not retrospective for _, retrospective in self.records)
-        self._variants = len(self.records) - self._forward_models + len(track.gathered.trials)
+        self._variants = (
+            len(self.records) - self._forward_models + count_variants(track.gathered.trials)
+        )
 
     def score(self, key: Key) -> ModelScore:
         whole, first_new = self.records[key], self.track.since

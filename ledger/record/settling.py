@@ -25,6 +25,7 @@ from ledger.record.outcomes import FixtureNote, Settled
 from ledger.record.rules import FixtureState
 from ledger.record.wording import dated
 from ledger.sources.rows import MatchFile
+from ledger.sources.watching import watched
 
 _MOST_ADVICE = 300  # Looking for similar names is slow, and nobody acts on more at once.
 _BY_HAND = "Check it, then use `prekick result` or `prekick void`."
@@ -48,7 +49,8 @@ class _Settler:
         self._played: dict[int, tuple[Row, list[FixtureState]]] = {}
 
     def run(self) -> Settled:
-        for fixture in self._draft.fixtures(links.FIXTURE_ON_DAY, *self._results.days):
+        covered = self._draft.fixtures(links.FIXTURE_ON_DAY, *self._results.days)
+        for fixture in watched(covered, "Settling", len(covered)):
             answer = self._results.ask(fixture.first)
             try:
                 if isinstance(fixture.ruling, Result):

@@ -1,11 +1,16 @@
-"""How a program hears what a download is doing. The library itself prints nothing."""
+"""How a program hears what long work is doing. The library itself prints nothing."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from itertools import islice
+from typing import TypeVar
+
+T = TypeVar("T")
+_LONG, _STEP = 50_000, 4096
 
 Watcher = Callable[[str, int, int | None], None]
-"""Told what is happening, how many bytes have come, and of how many. No text means it is over."""
+"""Told what is happening, how much of it is done, and of how much. No text means it is over."""
 
 _watcher: ContextVar[Watcher] = ContextVar("watcher", default=lambda *_: None)
 
@@ -21,3 +26,19 @@ def watching(watcher: Watcher) -> Iterator[None]:
 
 def current_watcher() -> Watcher:
     return _watcher.get()
+
+
+def watched(items: Iterable[T], text: str, total: int, each: int = 1) -> Iterable[T]:
+    """Report progress through `total` rows, of which an item holds `each`, if they are many."""
+    return items if total < _LONG else _reporting(iter(items), text, total, each)
+
+
+def _reporting(items: Iterator[T], text: str, total: int, each: int) -> Iterator[T]:
+    watcher, done = current_watcher(), 0
+    try:
+        while step := list(islice(items, max(_STEP // each, 1))):
+            watcher(text, done, total)
+            yield from step
+            done += len(step) * each
+    finally:
+        watcher("", 0, None)

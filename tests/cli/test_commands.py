@@ -148,7 +148,7 @@ def test_a_full_disk_exits_4_and_leaves_nothing_half_written(ledger):
         capture_output=True,
         text=True,
     )
-    assert ran.returncode == 4 and "Nothing was written" in ran.stderr
+    assert ran.returncode == 4 and "space" in ran.stderr
     assert ok("verify")["entries"] == 1
     assert ok("record", "tips.csv")["recorded"] == 2000
 

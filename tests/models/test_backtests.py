@@ -168,6 +168,6 @@ def test_without_scikit_learn_only_its_forecasters_stop(league_file, monkeypatch
     for name in ("sklearn", "sklearn.linear_model"):
         monkeypatch.setitem(sys.modules, name, None)
     assert (
-        "pip install 'prekick[models]'" in prekick("backtest", "logistic", league_file, *FROM).err
+        "pip install scikit-learn" in prekick("backtest", "logistic", league_file, *FROM).err
     )
     assert ok("backtest", "dixon-coles", league_file, *FROM)["test"]["n"] == 56

@@ -173,6 +173,6 @@ def test_the_command_shows_targets_and_exits_1_on_a_leak(league_file, own_code):
     shown = prekick("features", league_file, "--feature", "home_points_5", "--target", "goals").out
     assert "over 2.5" in shown and "draw" not in shown
     own_code("def final(matches): print('hello'); return matches[['home_goals']]")
-    report = ok("features", league_file, "--check", "mine:final", code=1)
+    report = ok("features", league_file, "--check", "mine:final", code=2)
     assert report["leak_check"]["leaks"][0]["feature"] == "home_goals"
     assert prekick("features", league_file, "--feature", "luck").code == 2

@@ -1,0 +1,92 @@
+"""Write docs/commands.md and schemas/*.json from the commands and types: `make docs`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import typer
+
+from ledger.audit import AuditReport, Noise, SearchReport
+from ledger.cli.main import application
+from ledger.cli.output import Failure
+from ledger.cli.sharing import Saved, SignedCheckpoint
+from ledger.cli.witness import WitnessState
+from ledger.jobs.demo import Demo
+from ledger.jobs.report import RunReport
+from ledger.models.backtest_report import Backtest, BacktestPlan
+from ledger.models.bands import FeatureReport
+from ledger.models.predicting import Predicted
+from ledger.models.trials import TrialSummary
+from ledger.record.entries import AnyEntry
+from ledger.record.listing import Listing
+from ledger.record.outcomes import Created, FixturesAdded, Recorded, Restored, Settled, Written
+from ledger.record.receipts import Receipt
+from ledger.record.scores import Scorecard
+from ledger.record.status import Status
+from ledger.record.verification import Verification
+from ledger.site.publishing import Published
+
+ROOT = Path(__file__).parents[1]
+SCHEMAS: dict[str, tuple[Any, str]] = {
+    "entry": (AnyEntry, ""),
+    "error": (Failure, ""),
+    "demo": (Demo, "demo"),
+    "init": (Created, "init"),
+    "fixtures": (FixturesAdded, "fixtures"),
+    "record": (Recorded, "forecast bet record"),
+    "write": (Written, "withdraw result void reveal alias anchor"),
+    "settle": (Settled, "settle"),
+    "list": (Listing, "list"),
+    "status": (Status, "status"),
+    "score": (Scorecard, "score"),
+    "verify": (Verification, "verify"),
+    "checkpoint": (SignedCheckpoint, "checkpoint"),
+    "receipt": (Receipt, "receipt"),
+    "export": (Saved, "export"),
+    "restore": (Restored, "restore"),
+    "publish": (Published, "publish"),
+    "witness": (WitnessState, "witness"),
+    "audit": (AuditReport, "audit"),
+    "audit-search": (SearchReport, ""),
+    "noise": (Noise, "noise"),
+    "features": (FeatureReport, "features"),
+    "backtest": (Backtest, "backtest"),
+    "backtest-plan": (BacktestPlan, ""),
+    "trials": (TrialSummary, "trials"),
+    "predict": (Predicted, "predict"),
+    "run": (RunReport, "run"),
+}
+SCHEMA_OF = {command: name for name, (_, users) in SCHEMAS.items() for command in users.split()}
+MARK = "<!-- The rest is written by `make docs`, from the commands' own help. -->\n"
+
+
+def sections(group: Any, parent: typer.Context) -> Iterator[str]:
+    for name in group.list_commands(parent):
+        command = group.get_command(parent, name)
+        context = typer.Context(command, parent, name, terminal_width=100, max_content_width=100)
+        if hasattr(command, "list_commands"):
+            yield from sections(command, context)
+            continue
+        title = context.command_path.removeprefix("prekick ")
+        schema = SCHEMA_OF[title.split()[0]]
+        yield (
+            f"\n## {title}\n\n```text\n{command.get_help(context)}\n```\n\n"
+            f"`--json` follows [{schema}.json](../schemas/{schema}.json).\n"
+        )
+
+
+def generated() -> dict[Path, str]:
+    page, group = ROOT / "docs/commands.md", typer.main.get_command(application())
+    opening = page.read_text("utf-8").partition(MARK)[0]
+    reference = "".join(sections(group, typer.Context(group, info_name="prekick")))
+    files = {page: opening + MARK + reference}
+    for name, (kind, _) in SCHEMAS.items():
+        schema = msgspec.json.encode(msgspec.json.schema(kind))
+        files[ROOT / f"schemas/{name}.json"] = msgspec.json.format(schema, indent=1).decode() + "\n"
+    return files
+
+
+if __name__ == "__main__":
+    for path, text in generated().items():
+        path.write_text(text, "utf-8", newline="\n")

@@ -1,0 +1,128 @@
+"""What the fuzzer feeds. Each target takes any bytes, and may raise only prekick's own errors."""
+
+import tempfile
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from ledger import PrekickError, Trust, verify
+from ledger.football.clubs import Clubs
+from ledger.football.odds import parse_odds
+from ledger.football.pick_text import parse_pick
+from ledger.football.picks import grade, stored_pick
+from ledger.log.notes import WITNESS_KEY, Checkpoint, Note, Signer, VerifierKey
+from ledger.log.witness_store import Witness
+from ledger.record.entries import decode, decode_all, encode
+from ledger.record.rules import Book
+from ledger.sources.times import parse_time
+
+RECORD = Path(__file__).parents[1] / "format/v1"
+SCRATCH = tempfile.TemporaryDirectory()
+
+
+@cache
+def export():
+    return (RECORD / "record.jsonl").read_bytes()
+
+
+@cache
+def history():
+    return [decode(line) for line in export().splitlines()[:-1]]
+
+
+@cache
+def witness():
+    made = Witness(Path(SCRATCH.name, "witness.db"), Signer("w", bytes(32), WITNESS_KEY))
+    made.allow(VerifierKey.parse(history()[0].key))
+    return made
+
+
+def entries(data):
+    batch = decode_all([data])
+    try:
+        entry = decode(data)
+    except PrekickError:
+        assert batch is None
+        return
+    assert encode(entry) == data and batch == [entry]
+    book = Book(history()[0].origin, {}, {})
+    for earlier in history()[: entry.seq]:
+        book.admit(earlier)
+    book.admit(entry)
+
+
+def notes(data):
+    note = Note.parse(data)
+    assert str(note).encode() == data
+    Checkpoint.parse(note.text)
+    note.check(VerifierKey.parse(history()[0].key))
+
+
+def _verified(data):
+    (path := Path(SCRATCH.name, "given")).write_bytes(data)
+    return verify(path, Trust(key=history()[0].key))
+
+
+def records(data):
+    assert not _verified(data).ok or data.replace(b"\r\n", b"\n") == export()
+
+
+def receipts(data):
+    found = _verified(data)
+    assert not found.ok or found.proved[0].startswith("Entry ")
+
+
+def picks(data):
+    pick = parse_pick(data.decode(errors="replace"), "Schalke 04", "Dundee United", Clubs())
+    assert stored_pick(str(pick)) == pick and grade(pick, 2, 1)
+
+
+def odds(data):
+    assert 1 < parse_odds(data.decode(errors="replace")) < float("inf")
+
+
+def times(data):
+    assert parse_time(data.decode(errors="replace"), "Europe/London")[0].tzinfo
+
+
+def witness_requests(data):
+    assert witness().add_checkpoint(data).status in (200, 400, 403, 404, 409, 422)
+
+
+def seeds(target):
+    checkpoint = (RECORD / "checkpoint.txt").read_bytes()
+    return {
+        entries: export().splitlines()[:-1],
+        notes: [checkpoint],
+        records: [export()],
+        receipts: [(RECORD / "receipt.json").read_bytes()],
+        picks: [
+            b"Schalke 04 -0.5,-1",
+            b"Under 2,5 goals",
+            b"United or draw",
+            b"AH1 (0, +0.5)",
+            b"2-1",
+        ],
+        odds: [b"6/5", b"+120", b"2,20", b"Evs", b"1e3"],
+        times: [
+            b"2027-04-06 15:00",
+            b"15-Sept-24 12:25:00",
+            b"0001-01-01T00:00+14:00",
+            b"6 April 2027 3pm BST",
+        ],
+        witness_requests: [
+            b"old 0\n\n" + checkpoint,
+            b"old 1\n" + b"A" * 43 + b"=\n\n" + checkpoint,
+        ],
+    }[target]
+
+
+def feed(target, data):
+    with suppress(PrekickError):
+        target(data)
+
+
+TARGETS = {
+    target.__name__: target
+    for target in (entries, notes, records, receipts, picks, odds, times, witness_requests)
+}

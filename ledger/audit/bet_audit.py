@@ -154,6 +154,8 @@ def _cautions(report: AuditReport) -> list[str]:
     if "live" in rows and rows["live"].n and rows["before-live"].n:
         before, since = (percent(rows[key].roi.value) for key in ("before-live", "live"))
         lines.append(f"ROI was {before} before it went live, and {since} since.")
+    if "surely-on-time" in rows and (unsure := report.audited.n - rows["surely-on-time"].n):
+        lines.append(f"{plural(unsure, 'bet')} may have been made after kickoff; see the remarks.")
     fragile = [row.name for row in report.fragility if row.n and (row.profit or 0) <= 0]
     if fragile and (report.audited.profit or 0) > 0:
         lines.append(f"There is no profit {'; or '.join(fragile)}.")

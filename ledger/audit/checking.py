@@ -9,19 +9,16 @@ import numpy as np
 from ledger.audit.claims import Claim, Sheet
 from ledger.audit.lateness import Timekeeper, Timing
 from ledger.audit.locating import Locator
+from ledger.audit.pricing import check_prices, closing_values
 from ledger.audit.regrading import Graded, Regrader
 from ledger.audit.report import Finding
 from ledger.football.clubs import Clubs
-from ledger.football.markets import price_of
 from ledger.football.matches import MatchReport, match_day
 from ledger.football.wagers import back_odds
-from ledger.record.closing import fair_odds
 from ledger.record.lookup import Answer
 from ledger.scoring.arrays import Floats, Ints, Mask
 from ledger.scoring.bets import Bets
 from ledger.sources.rows import LineNote, MatchFile
-
-PRICE_TOLERANCE = 1.1
 
 
 class Checked(NamedTuple):
@@ -68,7 +65,7 @@ def check(sheet: Sheet, files: Sequence[MatchFile], clubs: Clubs) -> Checked:
 
     late, unsure = _drop_late(sheet, bets)
     repeats = _drop_duplicates(sheet, bets, match)
-    over_best, prices = _check_prices(bets) if files else (np.full(len(bets), nan), [])
+    over_best, prices = check_prices(bets) if files else (np.full(len(bets), nan), [])
     dropped = {finding.line for finding in (*late, *repeats)}
     findings = [f for f in (*regrader.findings, *prices) if f.line not in dropped]
     remarks = [note for note in (*regrader.remarks, *unsure) if note.line not in dropped]
@@ -80,7 +77,7 @@ def check(sheet: Sheet, files: Sequence[MatchFile], clubs: Clubs) -> Checked:
     ]
 
     order = _time_order(when)
-    clv = _closing_values(bets, reports)[order]
+    clv = closing_values(bets, reports)[order]
     bets = [bets[i] for i in order.tolist()]
     unsure_lines = {note.line for note in unsure}
     return Checked(
@@ -209,28 +206,6 @@ def _drop_duplicates(sheet: Sheet, bets: Sequence[Graded], match: list[int]) -> 
     return findings
 
 
-def _check_prices(bets: Sequence[Graded]) -> tuple[Floats, list[Finding]]:
-    over_best, findings = np.full(len(bets), nan), []
-    for position, bet in enumerate(bets):
-        claim, excess = bet.claim, nan
-        for leg, answer in zip(claim.legs or (claim,), bet.answers, strict=True):
-            if claim.special or answer.kind != "played" or not (leg.subject.pick and leg.odds):
-                continue
-            prices = (price_of(leg.subject.pick, row.report.best, leg.lay) for row in answer.rows)
-            if not (best := max(filter(None, prices), default=0.0)):
-                continue
-            ratio = back_odds(leg.odds, leg.lay) / best
-            excess = max(ratio, 1.0) * (excess if excess >= 1 else 1.0)
-            if ratio > PRICE_TOLERANCE + 1e-9 and not bet.dropped:
-                detail = (
-                    f"{'Laid at' if leg.lay else 'Odds of'} {leg.odds:.4g}, {ratio - 1:.0%} better "
-                    f"than the best price listed, {back_odds(best, leg.lay):.3g}."
-                )
-                findings.append(Finding(leg.line, "price", detail))
-        over_best[position] = excess
-    return over_best, findings
-
-
 def _excuse_unfinished(
     bets: Sequence[Graded], when: Floats, findings: list[Finding], remarks: list[LineNote]
 ) -> None:
@@ -248,20 +223,3 @@ def _excuse_unfinished(
                 remarks.append(LineNote(finding.line, detail))
             else:
                 findings[position] = Finding(finding.line, finding.kind, detail)
-
-
-def _closing_values(bets: Sequence[Graded], reports: Sequence[MatchReport | None]) -> Floats:
-    """Use the results' closing prices without their margin, or else those of the sheet."""
-    closings = {id(report): report.closing for report in reports if report and report.closing}
-    fair = dict(zip(closings, fair_odds(closings.values()), strict=True))
-    values = np.full(len(bets), nan)
-    for position, (bet, report) in enumerate(zip(bets, reports, strict=True)):
-        claim = bet.claim
-        if fair:
-            pick = None if claim.special else claim.subject.pick
-            closing = price_of(pick, fair.get(id(report), {}), claim.lay) if pick else None
-        else:
-            closing = claim.closing and back_odds(claim.closing, claim.lay)
-        if closing:
-            values[position] = back_odds(claim.odds, claim.lay) / closing - 1
-    return values

@@ -1,6 +1,7 @@
 """How well the best of many systems does by luck, when they bet on the same matches."""
 
 from collections.abc import Iterator
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from ledger.scoring.p_value import p_value
 
 LOW, MIDDLE, HIGH = 0, 1, 2
 """Where a bet lies in its market: home, draw, away; or over and under as the two ends."""
-DRAWS = 2000
+DRAWS = 4000
 _SCALE = 2**16
 _BLOCK_CELLS = 512
 _MOST_NUMBERS = 2**24
@@ -71,12 +72,8 @@ def best_of(
     best = int(z.argmax()) if judged is None else judged
     own = bets.subset(system == best)
     p = p_value(own.stake, own.odds, own.returned, own.match)
-    observed = z[best]
-    if len(np.unique(own.match)) < len(own) and 0 < p < 1:
-        from statistics import NormalDist
-
-        # Its bets on one match may be linked across events, which only the exact p-value knows.
-        observed = min(observed, -NormalDist().inv_cdf(p))
+    # The exact p-value also knows of ties, and of bets that one match links across events.
+    observed = min(z[best], -NormalDist().inv_cdf(p)) if p < 1 else -np.inf
 
     events = number_matches(bets.match if event is None else event)
     sides = np.full(len(bets), LOW) if side is None else np.asarray(side)

@@ -61,13 +61,15 @@ def main() -> None:
         build(small, forecasts)
         scoring, publishing = best([PREKICK, "score", small]), publish_afresh(small, site, 3)
         report.ratio("publish / score, CPU", publishing.cpu_seconds, scoring.cpu_seconds, 3)
-        report.memory("front page", (site / "index.html").stat().st_size / 1e6, 0.2)
-        print(f"       the front page has {(site / 'index.html').stat().st_size:,} bytes")
+        front_page = (site / "index.html").stat().st_size
+        print(f"{'met   ' if front_page < 200_000 else 'MISSED'} front page: {front_page:,} bytes")
         build(large, 10 * forecasts)
         tenfold = publish_afresh(large, site, 1)
         report.ratio(
             "publish ten times as many, CPU", tenfold.cpu_seconds, publishing.cpu_seconds, 12
         )
+    if front_page >= 200_000:
+        sys.exit(1)
     report.finish()
 
 

@@ -40,6 +40,7 @@ def site_files(track: TrackRecord, card: Scorecard, url: str | None) -> Iterator
     weeks = gameweeks_of(track, games, lines)
     shared: dict[str, object] = {
         "card": card,
+        "stated": stated,
         "url": url,
         "address": url or SOME_ADDRESS,
         "trust_notice": _trust_notice(stated.trust),
@@ -78,7 +79,6 @@ def site_files(track: TrackRecord, card: Scorecard, url: str | None) -> Iterator
     front = render(
         "index.html",
         **shared,
-        stated=stated,
         most_cards=MOST_CARDS,
         coming=len(coming),
         coming_weeks=list({week.start: week for week, _ in coming}.values())[:3],

@@ -259,3 +259,28 @@ def test_every_kind_of_audit_has_a_page(shared, tmp_path):
         details = [finding["detail"] for finding in report.get("findings", [])]
         for said in (report["headline"], *report["explanation"], *details):
             assert said in text
+
+
+def test_thin_and_lopsided_records_publish_and_compare_cleanly(book, clock, tmp_path):
+    week = gameweek(np.random.default_rng(1), 40)
+    certain = week[FIXTURE].assign(p_home=1, p_draw=0, p_away=0)
+    book.record(certain, model="certain", retrospective=True)
+    book.record(week[FIXTURE].assign(p_btts=0.5), model="unpriced")
+    book.record(home_bets(week[:3], ref="treble"), model="sealed treble", seal=True)
+    book.record(home_bets(week[:2], ref="double"), model="only a double")
+    book.record(home_bets(week[:1], odds=99.5, stake=1e9), model="huge")
+    book.forecast(
+        "Ayr v Alloa", kickoff="2025-03-03", over=0.5, under=0.5, market="ou2.5", seal=True
+    )
+    book.withdraw(book.bet("Ayr v Alloa", "home", odds=2, model="withdrawn").seqs[0])
+    for settled in (False, True):
+        clock.advance(days=20)
+        if settled:
+            book.settle(week)
+        publish(book.path, tmp_path / "site")
+        assert ok("verify", tmp_path / "site")["site"]["differences"] == []
+        for page in (tmp_path / "site").rglob("*.html"):
+            assert not re.search(
+                r"(?<![a-z])(nan|None(?!\.)|<NA>)(?![a-z])", page.read_text("utf-8")
+            )
+    assert "Infinite" in Page(tmp_path / f"site/models/{slug('certain')}-backtest.html").text

@@ -1,13 +1,15 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PIP := -m pip install --quiet --disable-pip-version-check
+FUZZ_SECONDS ?= 60
 
-.PHONY: demo test lint install
+.PHONY: demo test lint install docs bench fuzz soak
 
 demo: .venv/.installed
 	$(BIN)/prekick demo
 
 test: .venv/.installed-dev
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --dist loadfile
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
@@ -16,13 +18,42 @@ lint: .venv/.installed-dev
 
 install: .venv/.installed
 
+docs: .venv/.installed-dev
+	$(BIN)/python docs/generate.py
+
+# Every benchmark runs, even after one that misses its target.
+bench: .venv/.installed-dev .venv/peers/.installed
+	$(BIN)/python -m compileall -q ledger cli
+	@missed=0; for name in $(or $(ONLY),ledger_speed scoring_speed audit publish models); do \
+		PEER_PYTHON=$(CURDIR)/.venv/peers/bin/python $(BIN)/python benchmarks/$$name.py || missed=1; \
+	done; exit $$missed
+
+fuzz: .venv/.installed-dev
+	$(BIN)/python $(PIP) atheris
+	set -e; for target in entries notes records receipts picks odds times witness_requests; do \
+		$(BIN)/python tests/faults/fuzz.py $$target $(FUZZ_SECONDS); \
+	done
+
+soak: .venv/.installed-dev
+	PREKICK_KILLS=500 PREKICK_EVERY_CALL=1 PREKICK_OWNERS=200 \
+		$(BIN)/pytest -q -rP -n auto tests/faults/test_crashes.py tests/record/test_cheats_simulated.py
+
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
+# An editable install compiles nothing, and compiling on each run would slow every command.
 .venv/.installed: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+	$(BIN)/python $(PIP) --editable .
+	$(BIN)/python -m compileall -q ledger cli
 	touch $@
 
 .venv/.installed-dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[dev]" axe-playwright-python
+	$(BIN)/python $(PIP) --editable ".[dev]"
+	$(BIN)/python -m compileall -q ledger cli
 	touch $@ .venv/.installed
+
+# The peers stay out of the product's own environment.
+.venv/peers/.installed: benchmarks/peers.txt | $(BIN)/python
+	$(PYTHON) -m venv .venv/peers
+	.venv/peers/bin/python $(PIP) --requirement $<
+	touch $@

@@ -25,7 +25,10 @@ Sources = Annotated[
 ]
 RecordArgument = Annotated[
     str | None,
-    Argument(metavar="[RECORD]", help="A ledger file or an export. [default: the ledger]"),
+    Argument(
+        metavar="[RECORD]",
+        help="A ledger, an export, a published folder or its URL. [default: the ledger]",
+    ),
 ]
 
 Columns = Annotated[

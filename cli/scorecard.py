@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from msgspec import structs
 
 from ledger.record.scores import Figures, ModelScore, Scorecard
-from ledger.record.verdicts import band
-from ledger.record.wording import evidence, plural
+from ledger.record.wording import band, evidence, plural
 from ledger.scoring.estimate import Estimate
 from ledger.scoring.figures import BetFigures, MarketFigures
 

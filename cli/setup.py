@@ -80,7 +80,10 @@ def anchor(
 
 
 def restore(
-    record: Annotated[str, Argument(metavar="RECORD", help="An export, or another ledger file.")],
+    record: Annotated[
+        str,
+        Argument(metavar="RECORD", help="An export, a published folder or its URL, or a ledger."),
+    ],
     key: Key = None,
     ledger: LedgerFile = None,
     dry_run: DryRun = False,

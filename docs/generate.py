@@ -21,10 +21,10 @@ from ledger.models.trials import TrialSummary
 from ledger.record.entries import AnyEntry
 from ledger.record.listing import Listing
 from ledger.record.outcomes import Created, FixturesAdded, Recorded, Restored, Settled, Written
+from ledger.record.published_check import SiteVerification
 from ledger.record.receipts import Receipt
 from ledger.record.scores import Scorecard
 from ledger.record.status import Status
-from ledger.record.verification import Verification
 from ledger.site.publishing import Published
 
 ROOT = Path(__file__).parents[1]
@@ -40,7 +40,7 @@ SCHEMAS: dict[str, tuple[Any, str]] = {
     "list": (Listing, "list"),
     "status": (Status, "status"),
     "score": (Scorecard, "score"),
-    "verify": (Verification, "verify"),
+    "verify": (SiteVerification, "verify"),
     "checkpoint": (SignedCheckpoint, "checkpoint"),
     "receipt": (Receipt, "receipt"),
     "export": (Saved, "export"),

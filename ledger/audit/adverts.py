@@ -8,8 +8,7 @@ from ledger.audit.judging import HEADLINES, NO_FORWARD_RECORD, History, rule
 from ledger.audit.report import AuditReport, Noise
 from ledger.errors import InputError
 from ledger.football.odds import parse_odds
-from ledger.record.verdicts import band
-from ledger.record.wording import percent, plural
+from ledger.record.wording import band, percent, plural
 from ledger.scoring.bets import roi_estimate
 from ledger.scoring.estimate import LEVEL, Estimate
 from ledger.scoring.figures import BetFigures

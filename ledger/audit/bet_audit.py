@@ -15,8 +15,7 @@ from ledger.audit.regrading import NO_RESULTS
 from ledger.audit.report import AuditReport, Counts, Question
 from ledger.audit.systems import compare_systems
 from ledger.errors import InputError
-from ledger.record.verdicts import band
-from ledger.record.wording import percent, plural
+from ledger.record.wording import band, percent, plural
 from ledger.scoring.arrays import Floats, Mask
 from ledger.scoring.bets import Bets
 from ledger.scoring.evidence import bet_evidence

@@ -21,8 +21,7 @@ from ledger.football.markets import winning_outcome
 from ledger.football.matches import MatchReport
 from ledger.record.lookup import Results
 from ledger.record.terms import scale_probabilities
-from ledger.record.verdicts import band
-from ledger.record.wording import plural
+from ledger.record.wording import band, plural
 from ledger.scoring.figures import MarketFigures, market_figures
 from ledger.scoring.luck import sidak
 from ledger.scoring.margin import fair_probabilities

@@ -18,8 +18,7 @@ from ledger.football.joining import MatchIndex
 from ledger.football.markets import Quote, outcomes_of, winning_outcome
 from ledger.football.matches import MatchReport
 from ledger.record.lookup import SEASON_BREAK_DAYS
-from ledger.record.verdicts import band
-from ledger.record.wording import percent, plural
+from ledger.record.wording import band, percent, plural
 from ledger.scoring.arrays import Ints
 from ledger.scoring.best_of import best_of
 from ledger.scoring.bets import Bets

@@ -11,8 +11,7 @@ from ledger.models.diagnosis import Diagnosis
 from ledger.models.evaluation import Recall, Split
 from ledger.models.trials import times
 from ledger.record.outcomes import Outcome, SourceRead
-from ledger.record.verdicts import band
-from ledger.record.wording import plural
+from ledger.record.wording import band, plural
 from ledger.scoring.estimate import LEVEL
 from ledger.scoring.figures import Comparison, MarketFigures
 from ledger.scoring.luck import sidak

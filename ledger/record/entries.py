@@ -154,7 +154,8 @@ class Provenance(Part, frozen=True):
 class Prices(Part, frozen=True):
     market: str
     book: Name
-    odds: tuple[Number, ...]
+    odds: tuple[str, ...]
+    """Each a `Number`, which the rules check once for each price rather than for each entry."""
 
     def quote(self) -> Quote:
         return Quote(self.market, self.book, tuple(map(float, self.odds)))

@@ -1,10 +1,13 @@
 """Writing a verified record out: whole as JSON Lines, or as a table for a spreadsheet."""
 
+import csv
+import io
 from os import PathLike
 from pathlib import Path
-from typing import BinaryIO, Literal
+from typing import Any, BinaryIO, Literal
 
 import msgspec
+import numpy as np
 import pandas as pd
 
 from ledger.log.files import require_replaceable, staged
@@ -58,17 +61,28 @@ def write_csv(track: TrackRecord, file: BinaryIO) -> int:
         table["market"] = table["market"].mask(table["pick"].notna())  # A pick names its own.
         table["at"] = _iso(table["at"])
         for name in ("model", "competition", "home", "away", "ref"):
-            text = table[name].astype("str")
-            table[name] = text.mask(text.str.startswith(_STARTS_A_FORMULA), "'" + text)
+            cells = table[name].astype("str")
+            table[name] = cells.mask(cells.str.startswith(_STARTS_A_FORMULA), "'" + cells)
         # A spreadsheet would turn 2-1 into a date.
-        goals = table["score"].astype("str").str.extract(r"(\d+)-(\d+)")
+        codes, scores = pd.factorize(table["score"].astype("str"), use_na_sentinel=False)
+        goals = scores.str.extract(r"(\d+)-(\d+)").take(codes).set_axis(table.index)
         table.insert(table.columns.tolist().index("score"), "home_goals", goals[0])
         table.insert(table.columns.tolist().index("score"), "away_goals", goals[1])
     table = table.drop(columns=["timed", "score"])
     if track.log.genesis.simulated:
         table["simulated"] = True
-    table.to_csv(file, index=False, encoding="utf-8-sig", lineterminator="\n")
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(table.columns)
+    writer.writerows(zip(*(_cells(table[name]) for name in table), strict=True))
+    file.write(text.getvalue().encode("utf-8-sig"))
     return len(table)
+
+
+def _cells(column: "pd.Series[Any]") -> list[str]:
+    """Spell each distinct value once, which is far quicker than `to_csv`."""
+    codes, values = pd.factorize(column)  # A missing value has the code -1.
+    return list(np.array([*map(str, values.tolist()), ""], object)[codes])
 
 
 def _iso(times: "pd.Series[pd.Timestamp]") -> "pd.Series[str]":

@@ -1,10 +1,12 @@
 """Keeping what reports need from the entries as they are verified, forecasts as columns."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import datetime
-from itertools import chain, count
+from itertools import chain, compress, count, groupby
 from math import nan
+from operator import attrgetter, lt
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -24,6 +26,7 @@ from ledger.record.rules import Book
 
 P_COLUMNS = ["p0", "p1", "p2"]
 """Probabilities in the order of the market's outcomes. A two-way market leaves the last zero."""
+_RARE = frozenset({Timestamp, Cosignature, Trial, Staking, Anchors})
 
 
 class Gathered:
@@ -41,23 +44,19 @@ class Gathered:
         self._columns: list[dict[str, np.ndarray]] = []
 
     def __call__(self, bodies: list[bytes], entries: list[AnyEntry]) -> None:
-        forecasts, last_at = [], self.last_at or entries[0].at
-        for entry in entries:
-            if entry.at < last_at:
-                self.clock_steps_back.append(entry.seq)
-            last_at = entry.at
-            if type(entry) is Forecast:
-                forecasts.append(entry)
-            elif type(entry) is Timestamp or type(entry) is Cosignature:
+        times = [self.last_at or entries[0].at, *map(attrgetter("at"), entries)]
+        self.clock_steps_back += (e.seq for e in compress(entries, map(lt, times[1:], times)))
+        self.last_at = times[-1]
+        self._columns.append(self._as_columns([e for e in entries if type(e) is Forecast]))
+        for entry in compress(entries, map(_RARE.__contains__, map(type, entries))):
+            if isinstance(entry, Timestamp | Cosignature):
                 self.proofs.append(entry)
-            elif type(entry) is Trial:
+            elif isinstance(entry, Trial):
                 self.trials.append(entry)
-            elif type(entry) is Staking:
+            elif isinstance(entry, Staking):
                 self.stakings.append(entry)
-            elif type(entry) is Anchors:
+            elif isinstance(entry, Anchors):
                 self.anchors = entry
-        self.last_at = last_at
-        self._columns.append(self._as_columns(forecasts))
 
     def forecasts(self, book: Book) -> pd.DataFrame:
         """Return every forecast in `seq` order. An unrevealed one has its family as its market."""
@@ -79,19 +78,33 @@ class Gathered:
         return frame.sort_values("seq", ignore_index=True) if sealed else frame
 
     def _as_columns(self, forecasts: list[Forecast]) -> dict[str, np.ndarray]:
-        models, markets = self._models, self._markets
-        three_wide = (f.p if len(f.p) == 3 else (*f.p, 0) for f in forecasts)
-        p = np.fromiter(chain.from_iterable(three_wide), np.int64).reshape(-1, 3) / CERTAIN
+        """Every step is a `map`, since a Python loop here would slow a whole verification."""
+
+        def values(field: str) -> Iterator[Any]:
+            return map(attrgetter(field), forecasts)
+
+        def column(items: Iterable[Any], dtype: type) -> np.ndarray:
+            return np.fromiter(items, dtype, len(forecasts))
+
+        p = np.zeros((len(forecasts), len(P_COLUMNS)))
+        given = np.arange(len(P_COLUMNS)) < column(map(len, values("p")), np.int8)[:, None]
+        p[given] = np.fromiter(chain.from_iterable(values("p")), np.int64) / CERTAIN
         return {
-            "seq": np.array([f.seq for f in forecasts], np.int64),
-            "at": np.array([f.at.timestamp() for f in forecasts], np.float64),
-            "logged": np.array([f.logged.timestamp() if f.logged else nan for f in forecasts]),
-            "model": np.array([models[f.model] for f in forecasts], np.int32),
-            "retrospective": np.array([f.retrospective for f in forecasts], np.bool_),
-            "fixture": np.array([f.fixture for f in forecasts], np.int64),
-            "market": np.array([markets[f.market] for f in forecasts], np.int16),
+            "seq": column(values("seq"), np.int64),
+            "at": _seconds(list(values("at"))),
+            "logged": _seconds(list(values("logged"))),
+            "model": column(map(self._models.__getitem__, values("model")), np.int32),
+            "retrospective": column(values("retrospective"), np.bool_),
+            "fixture": column(values("fixture"), np.int64),
+            "market": column(map(self._markets.__getitem__, values("market")), np.int16),
             **dict(zip(P_COLUMNS, p.T, strict=True)),
         }
+
+
+def _seconds(times: list[datetime | None]) -> np.ndarray:
+    """Return Unix times, or NaN. The entries of one write share theirs."""
+    runs = [(time.timestamp() if time else nan, len(list(run))) for time, run in groupby(times)]
+    return np.repeat(np.array([run[0] for run in runs], np.float64), [run[1] for run in runs])
 
 
 def count_variants(trials: Iterable[Trial]) -> int:

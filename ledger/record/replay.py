@@ -6,7 +6,6 @@ from typing import NamedTuple
 from ledger.errors import PrekickError, UnavailableError, VerificationError
 from ledger.log.merkle import MemoryTree, leaf_hashes
 from ledger.log.notes import Checkpoint, Note, VerifierKey
-from ledger.log.store import BATCH
 from ledger.record.entries import NO_PREVIOUS, AnyEntry, Genesis, Upgrade, decode, decode_all
 from ledger.record.rules import Book
 from ledger.record.snapshots import Snapshot
@@ -44,7 +43,7 @@ def replay(
 
     # 2. Each entry is canonical, is chained to the one before, and obeys the rules.
     chain, tree = _Chain(checkpoint), MemoryTree()
-    for bodies in watched(snapshot.batches, "Verifying", checkpoint.size, BATCH):
+    for bodies in watched(snapshot.batches, "Verifying", checkpoint.size, len):
         leaves = leaf_hashes(bodies)
         entries = chain.follow(bodies, leaves)
         tree.extend(leaves)
@@ -81,8 +80,9 @@ def check_signer(note: Note, genesis: Genesis, expected: VerifierKey | None) -> 
     key = VerifierKey.parse(genesis.key)
     if expected and expected != key:
         raise VerificationError(f"this ledger is under another key than the one given: {key}", 0)
-    if Checkpoint.parse(note.text).origin != genesis.origin:
-        raise VerificationError("The checkpoint is that of another ledger.")
+    checkpoint = Checkpoint.parse(note.text)
+    if checkpoint.origin != genesis.origin or checkpoint.text != note.text:
+        raise VerificationError("The checkpoint is that of another ledger, or has extra lines.")
     note.check(key)
     return key
 

@@ -144,7 +144,7 @@ class Book:
 
     def _forecast(self, entry: Forecast) -> None:
         check_forecast(entry)
-        match = self.fixture(entry.fixture).current
+        match = (self.fixtures.get(entry.fixture) or self.fixture(entry.fixture)).current
         if entry.at >= match.kickoff and not entry.retrospective:
             raise _too_late(match)
 
@@ -195,12 +195,14 @@ class Book:
 
     def _result(self, entry: Result) -> None:
         check_time(entry.kickoff)
-        match, fixtures = match_of(entry), self._distinct(entry.fixtures)
+        day, fixtures = match_day(entry.kickoff, entry.timed), self._distinct(entry.fixtures)
         if entry.at < entry.kickoff:
-            raise InputError(f"{match} has not kicked off yet, so it cannot have a result.")
+            raise InputError(
+                f"{match_of(entry)} has not kicked off yet, so it cannot have a result."
+            )
         _check_prices(entry)
         for fixture in fixtures:
-            if abs(match.day - fixture.first.day) > WINDOW_DAYS:
+            if abs(day - fixture.first.day) > WINDOW_DAYS:
                 raise InputError(
                     f"That kickoff is over {WINDOW_DAYS} days from that of fixture {fixture.seq}. "
                     "Void the fixture: the rearranged match is a new one."

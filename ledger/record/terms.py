@@ -9,7 +9,7 @@ import msgspec
 from ledger.errors import InputError
 from ledger.football.markets import outcomes_of
 from ledger.football.picks import stored_pick
-from ledger.record.entries import CERTAIN, MAX_LEGS, Bet, Forecast, Name
+from ledger.record.entries import CERTAIN, MAX_LEGS, Bet, Forecast, Name, Number
 
 SUM_TOLERANCE = 0.02
 MAX_ODDS = 1_000_000
@@ -52,8 +52,8 @@ def check_probabilities(market: str, parts: Sequence[int], retrospective: bool) 
 
 @lru_cache(maxsize=65536)
 def check_odds(odds: str) -> None:
-    if not 1 < float(odds) <= MAX_ODDS:
-        raise InputError(f"Odds of {odds} cannot be: give odds above 1, up to {MAX_ODDS:,}.")
+    if not (_is_a(Number, odds) and 1 < float(odds) <= MAX_ODDS):
+        raise InputError(f"Odds of {odds[:30]!r} cannot be: give odds above 1, up to {MAX_ODDS:,}.")
 
 
 def check_wager(odds: Sequence[str], stake: str, lay: bool, commission: str) -> None:
@@ -88,10 +88,16 @@ def check_bet(entry: Bet) -> None:
 
 @lru_cache(maxsize=4096)
 def _check_model(name: str) -> None:
+    if not _is_a(Name, name):
+        raise InputError(f"{name[:30]!r} cannot name a model.")
+
+
+def _is_a(kind: object, text: str) -> bool:
     try:
-        msgspec.convert(name, Name)
+        msgspec.convert(text, kind)
     except msgspec.ValidationError:
-        raise InputError(f"{name[:30]!r} cannot name a model.") from None
+        return False
+    return True
 
 
 def _check_logged(logged: datetime, retrospective: bool) -> None:

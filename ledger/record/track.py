@@ -22,7 +22,6 @@ from ledger.record.proofs import GRADES, Proofs
 from ledger.record.replay import VerifiedLog, replay
 from ledger.record.snapshots import Record, open_record
 from ledger.record.trust import Trust, read_checkpoint_file, read_roots, split_witness
-from ledger.sources.fetching import load_matches
 
 if TYPE_CHECKING:
     from cryptography.x509 import Certificate
@@ -65,6 +64,8 @@ class TrackRecord:
         self.owners = self._tables(FactTable(fixtures, self.as_of))
         tables = self.owners
         if trust.against:
+            from ledger.sources.fetching import load_matches
+
             files = [load_matches(source, trust.read, "UTC") for source in trust.against]
             tables = self._tables(FactTable(fixtures, self.as_of, Results(files, Clubs())))
         self.facts, self.fixtures = tables.facts, tables.facts.frame

@@ -10,8 +10,8 @@ from ledger.record.scores import Figures, Judgement, Verdict
 from ledger.record.slicing import Slice
 from ledger.record.track import TrackRecord
 from ledger.record.weighing import Weights
-from ledger.record.wording import evidence, percent, plural
-from ledger.scoring.estimate import LEVEL, Estimate
+from ledger.record.wording import band, evidence, percent, plural
+from ledger.scoring.estimate import LEVEL
 from ledger.scoring.evidence import THRESHOLD
 from ledger.scoring.luck import sidak
 
@@ -99,16 +99,6 @@ def _verdict(weights: Weights, threshold: float) -> Verdict:
         survives = weights.worst.evidence >= threshold and weights.worst.gain > 0
         return "edge" if survives else "unproven"
     return "losing" if weights.losing >= threshold and weights.stands.gain < 0 else "noise"
-
-
-def band(estimate: Estimate, spelling: str) -> str:
-    """Spell an estimate as `+10.0% (95%: +1.2% to +18.6%)`, in a format such as `+.1%`."""
-    if estimate.value is None:
-        return "n/a"
-    if estimate.low is None or estimate.high is None:
-        return f"{estimate.value:{spelling}}"
-    low, high = format(estimate.low, spelling), format(estimate.high, spelling)
-    return f"{estimate.value:{spelling}} (95%: {low} to {high})"
 
 
 def _figure_lines(figures: Figures, on_bets: bool) -> Iterator[str]:

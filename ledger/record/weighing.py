@@ -1,5 +1,6 @@
 """The evidence for one model: as its record stands, and with each doubt settled against it."""
 
+from datetime import date
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,8 @@ from ledger.record.track import TrackRecord
 from ledger.scoring.arrays import Floats, least_by, number_matches
 from ledger.scoring.bets import Bets
 from ledger.scoring.evidence import bet_evidence, forecast_evidence
+
+_NEVER = date.max.toordinal()
 
 
 class Weight(NamedTuple):
@@ -41,10 +44,24 @@ def probabilities(forecasts: pd.DataFrame, market: str) -> Floats:
     return np.column_stack([forecasts[name] for name in P_COLUMNS[: len(outcomes_of(market))]])
 
 
-def weigh_bets(bets: pd.DataFrame) -> Weights:
+def bets_in_evidence(bets: pd.DataFrame) -> "pd.Series[bool]":
     """Only whole days before the first open bet count, or winners could be counted first."""
     waiting = bets["waiting"] & ((bets["status"] == OPEN) | bets["hidden"])
-    counts = ~bets["accumulator"] & (bets["day"] < _first(bets["day"][waiting]))
+    return ~bets["accumulator"] & (
+        bets["day"] < np.min(bets["day"][waiting].to_numpy(), initial=_NEVER)
+    )
+
+
+def first_open_day(track: TrackRecord, forecasts: pd.DataFrame) -> int:
+    """Return the day before which a model's forecasts count as evidence."""
+    day, state = (
+        track.fixtures[name].to_numpy()[forecasts["row"].to_numpy()] for name in ("day", "state")
+    )
+    return int(day[(state == OPEN) & (forecasts["status"].to_numpy() != LATE)].min(initial=_NEVER))
+
+
+def weigh_bets(bets: pd.DataFrame) -> Weights:
+    counts = bets_in_evidence(bets)
     settled = bets["status"].isin([SCORED, VOID])
     singles = as_bets(bets[settled & counts])
     profit = (bets["risk"] * (bets["returned"] - 1))[settled].sum()
@@ -72,8 +89,7 @@ def weigh_forecasts(track: TrackRecord, forecasts: pd.DataFrame) -> Weights:
         for name in ("day", "state", "confirmed", "unchecked")
     }
     forecasts = forecasts.assign(**facts)
-    waiting = (forecasts["state"] == OPEN) & (forecasts["status"] != LATE)
-    counted = forecasts[forecasts["day"] < _first(forecasts["day"][waiting])]
+    counted = forecasts[forecasts["day"] < first_open_day(track, forecasts)]
     markets = [market for market in forecasts["market"].unique() if market != ANY_TOTAL]
     stands, worst, losing = [], [], []
     for market in markets:
@@ -126,7 +142,3 @@ def _averaged(weights: list[Weight]) -> Weight:
         return Weight(1.0, 0.0)
     gain = max(weights).gain if max(weights).evidence > 1 else sum(w.gain for w in weights)
     return Weight(float(np.mean([weight.evidence for weight in weights])), gain)
-
-
-def _first(days: "pd.Series[int]") -> float:
-    return float(days.min()) if len(days) else np.inf

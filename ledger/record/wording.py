@@ -1,9 +1,13 @@
 """Times, counts and figures as messages and reports spell them."""
 
 from datetime import datetime, timedelta
+from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
 from ledger.football.matches import Match
+
+if TYPE_CHECKING:
+    from ledger.scoring.estimate import Estimate
 
 SIMULATED = "This ledger runs on a simulated clock. It is a demonstration, not a real record."
 
@@ -31,6 +35,16 @@ def dated(match: Match) -> str:
 
 def percent(rate: float | None) -> str:
     return "n/a" if rate is None else f"{rate:+.1%}"
+
+
+def band(estimate: "Estimate", spelling: str) -> str:
+    """Spell an estimate as `+10.0% (95%: +1.2% to +18.6%)`, in a format such as `+.1%`."""
+    if estimate.value is None:
+        return "n/a"
+    if estimate.low is None or estimate.high is None:
+        return f"{estimate.value:{spelling}}"
+    low, high = format(estimate.low, spelling), format(estimate.high, spelling)
+    return f"{estimate.value:{spelling}} (95%: {low} to {high})"
 
 
 def evidence(e_value: float) -> str:

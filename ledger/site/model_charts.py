@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ledger.record.facts import LATE, OPEN, SCORED, VOID
+from ledger.record.facts import SCORED, VOID
 from ledger.record.published_figures import leading_market
 from ledger.record.scorecard import records_of
 from ledger.record.scores import ModelScore, Scorecard
 from ledger.record.slicing import Slice
 from ledger.record.track import TrackRecord
-from ledger.record.weighing import as_bets, probabilities
+from ledger.record.weighing import as_bets, bets_in_evidence, first_open_day, probabilities
 from ledger.scoring.arrays import Floats, Ints
 from ledger.scoring.evidence import bet_evidence_path, forecast_evidence
 from ledger.scoring.scores import log_loss
@@ -89,9 +89,7 @@ def _priced(track: TrackRecord, forecasts: pd.DataFrame, market: str) -> _Priced
 
 def bets_evidence(bets: pd.DataFrame) -> tuple[Ints, Floats, Ints]:
     """Follow the evidence up to the verdict's, which stops before the first open bet's day."""
-    waiting = bets["day"][bets["waiting"] & ((bets["status"] == OPEN) | bets["hidden"])]
-    singles = bets[bets["status"].isin([SCORED, VOID]) & ~bets["accumulator"]]
-    singles = singles[~(singles["day"] >= waiting.min())]
+    singles = bets[bets["status"].isin([SCORED, VOID]) & bets_in_evidence(bets)]
     path = bet_evidence_path(as_bets(singles))
     at = outline(path, 60) if len(path) else np.zeros(0, np.int64)
     return at + 1, path[at], singles.drop_duplicates("match")["day"].to_numpy()
@@ -101,14 +99,10 @@ def forecasts_evidence(
     track: TrackRecord, forecasts: pd.DataFrame, markets: list[_Priced]
 ) -> tuple[Ints, Floats, Ints]:
     """The same for forecasts, whose evidence is the mean over their markets."""
-    fixtures = track.fixtures[["day", "state"]].take(forecasts["row"].to_numpy())
-    waiting = fixtures["day"][
-        (fixtures["state"] == OPEN) & (forecasts["status"] != LATE).to_numpy()
-    ]
     days = np.concatenate([market.days for market in markets])
     source = np.repeat(np.arange(len(markets)), [len(market.days) for market in markets])
     order = np.argsort(days, kind="stable")
-    order = order[~(days[order] >= waiting.min())]
+    order = order[days[order] < first_open_day(track, forecasts)]
     at = spread(1, len(order), _LOOKS) if len(order) else order
     path = [
         np.mean(

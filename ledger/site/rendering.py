@@ -12,8 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from ledger.record.published_figures import leading_market, shown_figures
-from ledger.record.verdicts import band
-from ledger.record.wording import duration, evidence, percent, plural
+from ledger.record.wording import band, duration, evidence, percent, plural
 
 _MINUS = re.compile(r"(?<![\w.])-(?=[0-9])")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")

@@ -28,17 +28,21 @@ def current_watcher() -> Watcher:
     return _watcher.get()
 
 
-def watched(items: Iterable[T], text: str, total: int, each: int = 1) -> Iterable[T]:
-    """Report progress through `total` rows, of which an item holds `each`, if they are many."""
-    return items if total < _LONG else _reporting(iter(items), text, total, each)
+def watched(
+    items: Iterable[T], text: str, total: int, rows_in: Callable[[T], int] | None = None
+) -> Iterable[T]:
+    """Report progress through `total` rows, if they are many. An item is a row, or holds some."""
+    return items if total < _LONG else _reporting(iter(items), text, total, rows_in)
 
 
-def _reporting(items: Iterator[T], text: str, total: int, each: int) -> Iterator[T]:
+def _reporting(
+    items: Iterator[T], text: str, total: int, rows_in: Callable[[T], int] | None
+) -> Iterator[T]:
     watcher, done = current_watcher(), 0
     try:
-        while step := list(islice(items, max(_STEP // each, 1))):
+        while step := list(islice(items, 1 if rows_in else _STEP)):
             watcher(text, done, total)
             yield from step
-            done += len(step) * each
+            done += rows_in(step[0]) if rows_in else len(step)
     finally:
         watcher("", 0, None)

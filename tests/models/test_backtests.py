@@ -167,7 +167,5 @@ def test_bad_input_is_named_and_counts_nothing(league_file, book, arguments, mes
 def test_without_scikit_learn_only_its_forecasters_stop(league_file, monkeypatch):
     for name in ("sklearn", "sklearn.linear_model"):
         monkeypatch.setitem(sys.modules, name, None)
-    assert (
-        "pip install scikit-learn" in prekick("backtest", "logistic", league_file, *FROM).err
-    )
+    assert "pip install scikit-learn" in prekick("backtest", "logistic", league_file, *FROM).err
     assert ok("backtest", "dixon-coles", league_file, *FROM)["test"]["n"] == 56

@@ -13,7 +13,7 @@ from ledger.football.wagers import Payout, back_odds, pay
 from ledger.record.closing import fair_odds
 from ledger.record.entries import Bet, Forecast, Sealed, fixtures_of
 from ledger.record.facts import LATE, OPEN, OVERDUE, SCORED, UNREVEALED, VOID, WITHDRAWN, Facts
-from ledger.record.proofs import DECLARED, Proofs
+from ledger.record.proofs import Proofs
 from ledger.record.rules import Position
 
 # Nothing is known of an unrevealed bet's odds, and the shortest cost the most evidence.
@@ -67,11 +67,13 @@ def bet_table(
     seq = [bet.entry.seq for bet in bets]
     withdrawals = [bet.withdrawal or bet.entry for bet in bets]
     withdrawn_seq = [withdrawal.seq for withdrawal in withdrawals]
+    grades = proofs.grade(seq, kickoff, retrospective)
     timings = zip(
         proofs.made(seq, [bet.entry.at.timestamp() for bet in bets]).tolist(),
-        proofs.grade(seq, kickoff, retrospective).tolist(),
+        grades.tolist(),
+        (grades <= proofs.enough).tolist(),
         proofs.made(withdrawn_seq, [entry.at.timestamp() for entry in withdrawals]).tolist(),
-        proofs.grade(withdrawn_seq, kickoff).tolist(),
+        (proofs.grade(withdrawn_seq, kickoff) <= proofs.enough).tolist(),
         strict=True,
     )
     settled = {legs[0].match: legs[0] for legs in matches if legs[0].goals}
@@ -87,8 +89,9 @@ def bet_table(
 class _Timing(NamedTuple):
     made: float
     grade: int
+    proven: bool
     withdrawn: float
-    withdrawal_grade: int
+    withdrawal_proven: bool
 
 
 def _line(
@@ -110,8 +113,10 @@ def _line(
 
     assert not isinstance(entry, Forecast)
     bet = _Known(entry, legs, fair) if isinstance(entry, Bet) else _Hidden(entry, legs, as_of)
-    worst = None if withdrawn and timing.withdrawal_grade != DECLARED else bet.worst
-    doubtful = timing.grade == DECLARED or late or withdrawn or bet.unpriced
+    surely_withdrawn = withdrawn and timing.withdrawal_proven
+    worst = None if surely_withdrawn else bet.worst
+    # A withdrawal that came too late is a doubt too: the owner states the kickoff that says so.
+    doubtful = not timing.proven or late or withdrawal is not None or bet.unpriced
     return BetLine(
         entry.seq,
         entry.at.timestamp(),
@@ -128,7 +133,7 @@ def _line(
         bet.quoted_odds,
         LATE if late else WITHDRAWN if withdrawn else bet.status,
         timing.grade,
-        len(legs) == 1 and legs[0].status == OPEN,
+        len(legs) == 1 and legs[0].status == OPEN and not surely_withdrawn,
         *bet.payout,
         bet.clv,
         *(worst[1:] if worst else (nan, nan, False)),
@@ -155,7 +160,7 @@ class _Hidden(_Terms):
         self.model, self.family = sealed.cover.model, sealed.cover.families[0]
         risk = float(sealed.cover.risk or 0)
         self.payout = Payout(risk, nan, nan, False)
-        due = all(leg.status == SCORED or leg.kickoff <= as_of for leg in legs)
+        due = all(leg.status != OPEN or leg.kickoff <= as_of for leg in legs)
         self.status = UNREVEALED if due else OPEN
         if due:
             self.worst = Payout(risk, _SHORTEST_ODDS, 0.0, True)
@@ -165,7 +170,7 @@ class _Known(_Terms):
     def __init__(self, bet: Bet, legs: Sequence[Facts], fair: dict[Pick, float]) -> None:
         picks = [stored_pick(leg.pick) for leg in bet.legs]
         odds = [float(leg.odds) for leg in bet.legs]
-        commission = float(bet.commission)
+        commission = float(bet.commission or 0)
         self.model, self.family = bet.model, picks[0].family
         grades: list[Grade] = [
             grade(pick, *leg.goals, bet.lay) if leg.goals else "push"

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from msgspec import Struct
 
-from ledger.record.entries import Void, fixtures_of
+from ledger.record.entries import Result, Void, fixtures_of, match_of
 from ledger.record.facts import LATE, SCORED, VOID, WITHDRAWN, Facts
 from ledger.record.track import Problem, TrackRecord
 from ledger.record.wording import dated
@@ -30,7 +30,7 @@ def crosscheck(track: TrackRecord) -> Crosscheck:
     for position in track.log.book.positions.values():
         used.update(fixtures_of(position.entry))
     ruled = [facts for seq, facts in track.facts.items() if seq in used and facts.ruling]
-    problems = dict.fromkeys(_problems(track))
+    problems = dict.fromkeys([*_problems(track), *filter(None, map(_never_played, ruled))])
     flags = [flag for facts in ruled for flag in _flags(track, facts) if flag not in problems]
     padded = track.bets[track.bets["over_best"] > ODDS_TOLERANCE]
     flags += (
@@ -86,9 +86,31 @@ def _false_ruling(track: TrackRecord, facts: Facts) -> Problem | None:
     )
 
 
+def _never_played(facts: Facts) -> Problem | None:
+    """Find a score on a day for which the reader's source says that the match was called off."""
+    if isinstance(facts.ruling, Result) and facts.answer and facts.answer.kind == "not-played":
+        row = facts.answer.rows[0]
+        called_off = row.report.status in ("postponed", "cancelled")
+        if called_off and match_of(facts.ruling).day <= row.report.match.day:
+            said = f"it has a score for {dated(facts.fixture.first)}"
+            return Problem(facts.ruling.seq, f"{said}, but {row} has it {row.report.status}.")
+    return None
+
+
 def _flags(track: TrackRecord, facts: Facts) -> Iterator[Problem]:
     if harmless := _false_ruling(track, facts):
         yield harmless
+    if (
+        isinstance(facts.ruling, Result)
+        and facts.unchecked
+        and facts.answer
+        and facts.answer.rows
+        and not _never_played(facts)
+    ):
+        said = f"it has a score for {dated(facts.fixture.first)}"
+        yield Problem(
+            facts.ruling.seq, f"{said}, which your source does not confirm. {facts.answer.reason}"
+        )
     claimed = track.owners.facts[facts.fixture.seq]
     listed = {quote.market: quote.odds for quote in facts.closing}
     for quote in claimed.closing:

@@ -28,7 +28,9 @@ _NOT_STORABLE = re.compile(rf"[{_UNSAFE}\ud800-\udfff]")
 Name = Annotated[str, Meta(min_length=1, max_length=NAME_LENGTH, pattern=_SAFE)]
 Text = Annotated[str, Meta(max_length=TEXT_LENGTH, pattern=_SAFE)]
 Hash = Annotated[str, Meta(pattern=rf"^[0-9a-f]{{64}}{_END}")]
-Base64 = Annotated[str, Meta(pattern=rf"^[A-Za-z0-9+/]+={{0,2}}{_END}")]
+_SIXBIT = "[A-Za-z0-9+/]"
+_BASE64 = rf"^(?:{_SIXBIT}{{4}})*(?:{_SIXBIT}[AQgw]==|{_SIXBIT}{{2}}[AEIMQUYcgkosw048]=)?{_END}"
+Base64 = Annotated[str, Meta(min_length=4, pattern=_BASE64)]
 Number = Annotated[str, Meta(pattern=rf"^(0|[1-9][0-9]{{0,15}})(\.[0-9]{{0,11}}[1-9])?{_END}")]
 Count = Annotated[int, Meta(ge=0, lt=2**53)]
 Goals = Annotated[int, Meta(ge=0, le=99)]
@@ -113,7 +115,7 @@ class Bet(Entry, frozen=True):
     legs: Annotated[tuple[Leg, ...], Meta(min_length=1, max_length=MAX_LEGS)]
     stake: Number
     lay: bool = False
-    commission: Number = "0"
+    commission: Number | None = None
     ref: Annotated[str, Meta(max_length=REF_LENGTH, pattern=_SAFE)] = ""
     retrospective: bool = False
     logged: datetime | None = None

@@ -47,6 +47,14 @@ class Facts(Struct, gc=False):
     goals: tuple[int, int] | None
 
     @property
+    def kickoff_shown(self) -> tuple[datetime, bool]:
+        """`kickoff`, and whether it is a time of day rather than the start of a date."""
+        stated: list[Match | Result] = [self.fixture.current]
+        stated += [self.ruling] if isinstance(self.ruling, Result) else []
+        stated += [row.report.match for row in self.answer.rows] if self.answer else []
+        return next((m.kickoff, m.timed) for m in stated if m.kickoff.timestamp() == self.kickoff)
+
+    @property
     def closing(self) -> tuple[Quote, ...]:
         return closing_of(self.ruling, self.answer)
 
@@ -124,7 +132,7 @@ class FactTable(Mapping[int, Facts]):
         unmatched = []
         for fixture, answer in zip(self._fixtures, self.answers, strict=True):
             if answer and answer.kind == "played":
-                by_row.setdefault(id(answer.rows[0].report), []).append(fixture)
+                by_row.setdefault(answer.match_id, []).append(fixture)
             else:
                 unmatched.append(fixture)
         return [group for group in by_row.values() if len(group) > 1] + same_matches(unmatched)

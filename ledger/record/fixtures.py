@@ -25,6 +25,12 @@ class Slot(Struct, eq=False, gc=False):
     """One match, however its rows spell it. It has no fixture until a row is recorded."""
 
     fixture: FixtureState | None = None
+    twins: tuple[int, ...] = ()
+    """Later fixtures that an alias has since shown to be the same match."""
+
+    @property
+    def seqs(self) -> tuple[int, ...]:
+        return (self.fixture.seq, *self.twins) if self.fixture else ()
 
 
 class Fixtures:
@@ -43,7 +49,10 @@ class Fixtures:
             days_by_club.setdefault(draft.clubs.key(match.home), []).append(match.day)
         for club, days in days_by_club.items():
             for fixture in _at_home(draft, club, min(days) - WINDOW_DAYS, max(days) + WINDOW_DAYS):
-                self._index.add(fixture.first, Slot(fixture))
+                if same := self._index.exact(fixture.first):
+                    same[0].twins += (fixture.seq,)
+                else:
+                    self._index.add(fixture.first, Slot(fixture))
 
     def slot(self, match: Match) -> Slot:
         """Return the match's slot, or raise InputError if no fixture could hold it."""
@@ -165,9 +174,10 @@ def coming_match(stored: Stored, home: str, away: str, now: datetime) -> Match:
 
 
 def _at_home(stored: Stored, club_key: str, first_day: int, last_day: int) -> list[FixtureState]:
-    return [
+    found = [
         fixture
         for stem in stored.clubs.stems(club_key)
         for fixture in stored.fixtures(links.at_home(stem), first_day, last_day)
         if stored.clubs.key(fixture.first.home) == club_key
     ]
+    return sorted(found, key=lambda fixture: fixture.seq)

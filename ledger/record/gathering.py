@@ -1,15 +1,15 @@
 """Keeping what reports need from the entries as they are verified, forecasts as columns."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from datetime import datetime
-from itertools import chain, compress, count, groupby
+from itertools import chain, compress, count, groupby, repeat
 from math import nan
 from operator import attrgetter, lt
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from msgspec.structs import astuple
 
 from ledger.record.entries import (
     CERTAIN,
@@ -78,30 +78,25 @@ class Gathered:
         return frame.sort_values("seq", ignore_index=True) if sealed else frame
 
     def _as_columns(self, forecasts: list[Forecast]) -> dict[str, np.ndarray]:
-        """Every step is a `map`, since a Python loop here would slow a whole verification."""
-
-        def values(field: str) -> Iterator[Any]:
-            return map(attrgetter(field), forecasts)
-
-        def column(items: Iterable[Any], dtype: type) -> np.ndarray:
-            return np.fromiter(items, dtype, len(forecasts))
-
+        """No Python loop touches a forecast here, since it would slow a whole verification."""
+        fields = list(zip(*map(astuple, forecasts), strict=True)) or repeat(())
+        of = dict(zip(Forecast.__struct_fields__, fields, strict=False))
         p = np.zeros((len(forecasts), len(P_COLUMNS)))
-        given = np.arange(len(P_COLUMNS)) < column(map(len, values("p")), np.int8)[:, None]
-        p[given] = np.fromiter(chain.from_iterable(values("p")), np.int64) / CERTAIN
+        given = np.arange(len(P_COLUMNS)) < np.fromiter(map(len, of["p"]), np.int8)[:, None]
+        p[given] = np.fromiter(chain.from_iterable(of["p"]), np.int64) / CERTAIN
         return {
-            "seq": column(values("seq"), np.int64),
-            "at": _seconds(list(values("at"))),
-            "logged": _seconds(list(values("logged"))),
-            "model": column(map(self._models.__getitem__, values("model")), np.int32),
-            "retrospective": column(values("retrospective"), np.bool_),
-            "fixture": column(values("fixture"), np.int64),
-            "market": column(map(self._markets.__getitem__, values("market")), np.int16),
+            "seq": np.fromiter(of["seq"], np.int64),
+            "at": _seconds(of["at"]),
+            "logged": _seconds(of["logged"]),
+            "model": np.fromiter(map(self._models.__getitem__, of["model"]), np.int32),
+            "retrospective": np.fromiter(of["retrospective"], np.bool_),
+            "fixture": np.fromiter(of["fixture"], np.int64),
+            "market": np.fromiter(map(self._markets.__getitem__, of["market"]), np.int16),
             **dict(zip(P_COLUMNS, p.T, strict=True)),
         }
 
 
-def _seconds(times: list[datetime | None]) -> np.ndarray:
+def _seconds(times: Iterable[datetime | None]) -> np.ndarray:
     """Return Unix times, or NaN. The entries of one write share theirs."""
     runs = [(time.timestamp() if time else nan, len(list(run))) for time, run in groupby(times)]
     return np.repeat(np.array([run[0] for run in runs], np.float64), [run[1] for run in runs])

@@ -1,16 +1,13 @@
 """The owner's handle on a ledger file. Each method is one command, and imports what it needs."""
 
-import os
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, Literal, Self, TypeVar
-
-from msgspec import structs
+from typing import TYPE_CHECKING, Self, TypeVar
 
 from ledger.errors import InputError, UnavailableError
 from ledger.log.notes import Signer
 from ledger.record.draft import Clock, Draft, drafting, reading, system_clock
+from ledger.record.ledger_reports import FilePath, LedgerReports
 from ledger.record.outcomes import (
     Created,
     FixturesAdded,
@@ -27,24 +24,14 @@ from ledger.sources.times import parse_time
 from ledger.sources.values import parse_score
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from ledger.record.anchoring import AnchorSettings
-    from ledger.record.listing import Listing
-    from ledger.record.receipts import Receipt
-    from ledger.record.scores import Scorecard
-    from ledger.record.slicing import Cut, Filters
-    from ledger.record.status import Status
-    from ledger.record.trust import Trust
-    from ledger.record.verification import Verification
 
 DEFAULT_TIMEZONE = "Europe/London"
-FilePath = str | os.PathLike[str]
 W = TypeVar("W", bound=Written)
 Out = TypeVar("Out", bound=Outcome)
 
 
-class Ledger:
+class Ledger(LedgerReports):
     """A ledger file. It holds nothing open between calls, and every write is all or nothing.
 
     `path` defaults to PREKICK_LEDGER, else ./ledger.db. With `dry_run`, writes report what
@@ -60,8 +47,7 @@ class Ledger:
         dry_run: bool = False,
         defer_anchoring: bool = False,
     ) -> None:
-        self.path = Path(path or os.environ.get("PREKICK_LEDGER") or "ledger.db").expanduser()
-        self.clock = clock or system_clock
+        super().__init__(path, clock)
         self.dry_run = dry_run
         self.defer_anchoring = defer_anchoring
 
@@ -278,94 +264,6 @@ class Ledger:
             seqs = reveal_started(draft)
             return self._labelled(Written(recorded=len(seqs), seqs=seqs), draft)
 
-    # Reading
-
-    @property
-    def key(self) -> str:
-        """The public key, for readers to verify with."""
-        with reading(self.path) as stored:
-            return stored.genesis.key
-
-    def checkpoint(self) -> str:
-        """Return the latest signed checkpoint."""
-        with reading(self.path) as stored:
-            return str(stored.note)
-
-    def receipt(self, seq: int, *, opening: bool = False) -> "Receipt":
-        """Return the proof of one forecast or bet. With `opening`, it shows a sealed pick."""
-        from ledger.record.receipts import make_receipt
-
-        with reading(self.path) as stored:
-            return make_receipt(stored, int(seq), opening)
-
-    def verify(self, trust: "Trust | None" = None) -> "Verification":
-        from ledger.record.reports import verify
-
-        return verify(self.path, self._trust(trust))
-
-    def score(
-        self,
-        trust: "Trust | None" = None,
-        *,
-        model: str | None = None,
-        filters: "Filters | None" = None,
-        by: "Cut | None" = None,
-        versus: str | None = None,
-    ) -> "Scorecard":
-        from ledger.record.reports import score
-
-        return score(
-            self.path, self._trust(trust), model=model, filters=filters, by=by, versus=versus
-        )
-
-    def entries(self, trust: "Trust | None" = None) -> "pd.DataFrame":
-        """Return every forecast and bet with its status, grade and result."""
-        from ledger.record.listing import entry_listing
-        from ledger.record.verification import trusted_track
-
-        return entry_listing(trusted_track(self.path, self._trust(trust)))
-
-    def matches(self, trust: "Trust | None" = None) -> "pd.DataFrame":
-        """Return every fixture with its status and score."""
-        from ledger.record.listing import fixture_listing
-        from ledger.record.verification import trusted_track
-
-        return fixture_listing(trusted_track(self.path, self._trust(trust)))
-
-    def listing(
-        self,
-        trust: "Trust | None" = None,
-        *,
-        fixtures: bool = False,
-        model: str | None = None,
-        status: str | None = None,
-        limit: int | None = None,
-    ) -> "Listing":
-        """Return the last rows of `entries` or `matches`, as the `list` command shows them."""
-        from ledger.record.listing import listing
-        from ledger.record.verification import trusted_track
-
-        track = trusted_track(self.path, self._trust(trust))
-        return listing(track, fixtures=fixtures, model=model, status=status, limit=limit)
-
-    def status(self) -> "Status":
-        """Return what is open, overdue or needs doing."""
-        from ledger.record.status import status_of
-        from ledger.record.track import load_track
-
-        return status_of(load_track(self.path, self._trust(None), as_owner=True))
-
-    def export(
-        self,
-        target: "FilePath | BinaryIO",
-        format: Literal["jsonl", "csv"] | None = None,
-        trust: "Trust | None" = None,
-    ) -> int:
-        """Write the whole record as JSON Lines, or its table as CSV. Return the rows written."""
-        from ledger.record.exporting import export
-
-        return export(self.path, target, format, self._trust(trust))
-
     def drafting(self) -> AbstractContextManager[Draft]:
         """Begin a write, for the parts of prekick that add their own kinds of entry."""
         return drafting(self.path, self.clock, self.dry_run)
@@ -405,9 +303,3 @@ class Ledger:
         with reading(self.path) as stored:
             zone = stored.genesis.timezone
         return [load_matches(source, read or ReadOptions(), zone) for source in sources]
-
-    def _trust(self, trust: "Trust | None") -> "Trust":
-        from ledger.record.trust import Trust
-
-        trust = trust or Trust()
-        return trust if trust.as_of else structs.replace(trust, as_of=self.clock())

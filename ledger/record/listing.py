@@ -104,13 +104,12 @@ def listing(
 
 
 def fixture_listing(track: TrackRecord) -> pd.DataFrame:
-    """Return a row for each fixture, with its latest kickoff."""
+    """Return a row for each fixture, with the kickoff that its entries were graded by."""
     rows = [
         (
             seq,
             competition_of(facts),
-            facts.fixture.current.kickoff,
-            facts.fixture.current.timed,
+            *facts.kickoff_shown,
             facts.fixture.first.home,
             facts.fixture.first.away,
             "settled" if facts.status == SCORED else STATUSES[facts.status],
@@ -190,4 +189,12 @@ def _terms(track: TrackRecord, bet: Forecast | Bet, number: int) -> tuple[object
         result = grade(stored_pick(leg.pick), *facts.goals, bet.lay)
     # The legs of an accumulator need a shared ref to be read back as one.
     ref = bet.ref or (f"entry {bet.seq}" if len(bet.legs) > 1 else None)
-    return leg.pick, float(leg.odds), float(bet.stake), bet.lay, float(bet.commission), ref, result
+    return (
+        leg.pick,
+        float(leg.odds),
+        float(bet.stake),
+        bet.lay,
+        float(bet.commission or 0),
+        ref,
+        result,
+    )

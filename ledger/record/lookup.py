@@ -31,6 +31,8 @@ class Answer(NamedTuple):
     kind: Literal["played", "not-played", "rearranged", "doubtful", "unknown"]
     rows: Sequence[Row] = ()
     reason: str = ""
+    match_id: int = 0
+    """Equal for a played match, from whichever of the sources' rows it was found."""
 
 
 class Results:
@@ -64,7 +66,8 @@ class Results:
             return Answer("doubtful", rows, f"The sources disagree: {versions}.")
         if sure:
             sure.sort(key=lambda row: (not row.report.closing, not row.report.match.timed))
-            return Answer("played", sure)
+            same = [*sure, *self._index.exact(sure[0].report.match)]
+            return Answer("played", sure, match_id=min(id(row.report) for row in same))
         if called_off and (unplayed or len(called_off) == len(rows)):
             return Answer("not-played", called_off, f"The match was {called_off[0].report.status}.")
         if played:

@@ -39,6 +39,8 @@ class Proofs:
         self.authorities: set[str] = set()
         self.cosignatures: dict[str, list[Proof]] = {str(key): [] for key in witnesses}
         self.untrusted = 0
+        self.enough = WITNESSED if witnesses else TIMESTAMPED
+        """The weakest grade that leaves no doubt. A reader who names witnesses fears forks."""
         keys = {str(key): key for key in witnesses}
         for entry in entries:
             text = checkpoint_at(entry.size).text

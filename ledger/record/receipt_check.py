@@ -13,9 +13,15 @@ from ledger.record.entries import (
     CERTAIN,
     AnyEntry,
     Bet,
+    Cosignature,
+    Fixture,
     Forecast,
+    Genesis,
+    Reschedule,
     Reveal,
     Sealed,
+    Timestamp,
+    Withdraw,
     decode,
     fixtures_of,
 )
@@ -29,6 +35,19 @@ from ledger.record.track import TrackRecord
 from ledger.record.trust import Trust, read_roots, read_small_file
 from ledger.record.verification import Verification, about, failed, proved_times, unproved_times
 from ledger.record.wording import local_time
+
+_IN_A_RECEIPT = (
+    Genesis,
+    Fixture,
+    Reschedule,
+    Forecast,
+    Bet,
+    Sealed,
+    Withdraw,
+    Reveal,
+    Timestamp,
+    Cosignature,
+)
 
 
 def verify_receipt(path: str | PathLike[str], trust: Trust) -> Verification:
@@ -78,6 +97,8 @@ def _check(receipt: Receipt, trust: Trust) -> tuple[TrackRecord, Forecast | Bet 
         entry = decode(included.body.encode())
         if entries and entry.seq <= entries[-1].seq:
             raise VerificationError("it is out of order.", entry.seq)
+        if not isinstance(entry, _IN_A_RECEIPT):
+            raise VerificationError("it is of a kind that no receipt holds.", entry.seq)
         leaf, proof = leaf_hash(included.body.encode()), list(map(from_base64, included.proof))
         check_inclusion(leaf, entry.seq, checkpoint.size, proof, checkpoint.root)
         _admit(book, entry)
@@ -119,8 +140,10 @@ def _admit(book: Book, entry: AnyEntry) -> None:
 
 
 def _contents(track: TrackRecord, subject: Forecast | Bet | Sealed) -> Iterator[str]:
-    matches = [track.facts[seq].fixture.current for seq in fixtures_of(subject)]
-    named = [f"{match} ({local_time(match.kickoff, timed=match.timed)})" for match in matches]
+    named = []
+    for facts in map(track.facts.__getitem__, fixtures_of(subject)):
+        kickoff, timed = facts.kickoff_shown
+        named.append(f"{facts.fixture.first} ({local_time(kickoff, timed=timed)})")
     if isinstance(subject, Forecast):
         chances = zip(outcomes_of(subject.market), subject.p, strict=True)
         what = ", ".join(f"{outcome} {p / CERTAIN:.1%}" for outcome, p in chances)

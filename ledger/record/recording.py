@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Sequence
 from datetime import datetime
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, islice, product
 
 from ledger.errors import InputError
 from ledger.record import links, seals
@@ -24,6 +24,7 @@ from ledger.sources.rows import BetRow, EntryRows, ForecastRow, LineNote
 from ledger.sources.watching import watched
 
 DEFAULT_MODEL = "main"
+_MOST_SPELLINGS = 1000
 
 _Candidate = tuple[ForecastRow, tuple[int, ...]]
 _Subject = tuple[str, Slot, str, datetime | None]
@@ -43,7 +44,7 @@ def record_rows(
                 f"{rows.name} names {len(named - {''})} models, which --model would merge into "
                 "one. Drop --model."
             )
-    recorder = _Recorder(draft, rows, model, retrospective, seal)
+    recorder = _Recorder(draft, rows, model, bool(retrospective), bool(seal))
     recorder.record_forecasts(rows.forecasts)
     for row in watched(rows.bets, "Recording bets", len(rows.bets)):
         recorder.record_bet(row)
@@ -127,7 +128,7 @@ class _Recorder:
         model, slot, market, logged = subject
         retrospective = self._retrospective
         if slot.fixture and (self._forecasts_by_subject or slot.fixture.seq < self._size_before):
-            standing = self._standing(model, slot.fixture.seq, market, logged)
+            standing = self._standing(model, slot, market, logged)
             if standing and standing.p == parts:
                 self._count_unchanged(standing.seq)
                 return True
@@ -146,24 +147,25 @@ class _Recorder:
         return True
 
     def _standing(
-        self, model: str, fixture: int, market: str, logged: datetime | None
+        self, model: str, slot: Slot, market: str, logged: datetime | None
     ) -> Forecast | None:
         """Return the version that a row would repeat: the latest, as of its own logged time."""
-        self._load(model, fixture)
-        versions = self._forecasts_by_subject.get((model, fixture, market))
-        if not versions:
-            return None
+        versions: list[Forecast] = []
+        for fixture in slot.seqs:
+            self._load(model, fixture)
+            versions += self._forecasts_by_subject.get((model, fixture, market), ())
         if logged is None:
-            return versions[-1]
+            return max(versions, key=lambda version: version.seq, default=None)
         earlier = [version for version in versions if version.logged and version.logged <= logged]
         return max(earlier, key=lambda version: (version.logged, version.seq), default=None)
 
     def _record_bet(self, row: BetRow) -> None:
         odds = [number_text(leg.odds) for leg in row.legs]
-        stake, commission = number_text(row.stake), number_text(row.commission)
+        stake, rate = number_text(row.stake), number_text(row.commission)
+        commission = None if rate == "0" else rate
         check_wager(odds, stake, row.lay, commission)
         model, logged = self._model or _model_name(row.model or DEFAULT_MODEL), self._logged(row)
-        ref = storable(row.ref, "ref", REF_LENGTH, required=False)
+        ref = storable(str(row.ref), "ref", REF_LENGTH, required=False)
         slots = [self._fixtures.slot(leg.match) for leg in row.legs]
         if len(set(slots)) < len(slots):
             raise InputError(
@@ -171,14 +173,13 @@ class _Recorder:
                 "If they are separate bets, give each its own ref."
             )
 
-        def bet_on(fixtures: list[int]) -> Bet:
+        def bet_on(fixtures: Sequence[int]) -> Bet:
             picks = (str(leg.pick) for leg in row.legs)
             legs = tuple(map(Leg, fixtures, picks, odds))
-            place, retrospective = self._draft.place(), self._retrospective
-            return Bet(*place, model, legs, stake, row.lay, commission, ref, retrospective, logged)
+            place, lay, retrospective = self._draft.place(), bool(row.lay), self._retrospective
+            return Bet(*place, model, legs, stake, lay, commission, ref, retrospective, logged)
 
-        known = [slot.fixture.seq for slot in slots if slot.fixture]
-        if len(known) == len(slots):
+        for known in islice(product(*(slot.seqs for slot in slots)), _MOST_SPELLINGS):
             self._load(model, min(known))
             if identical := self._bets_by_terms.get(_terms(bet_on(known))):
                 self._count_unchanged(identical)

@@ -3,13 +3,16 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ledger.errors import PrekickError, UnavailableError, VerificationError
+from msgspec.structs import replace
+
+from ledger.errors import InputError, PrekickError, UnavailableError, VerificationError
 from ledger.log.merkle import MemoryTree, leaf_hashes
 from ledger.log.notes import Checkpoint, Note, VerifierKey
 from ledger.record.entries import NO_PREVIOUS, AnyEntry, Genesis, Upgrade, decode, decode_all
 from ledger.record.rules import Book
 from ledger.record.snapshots import Snapshot
 from ledger.record.stored import newer_format
+from ledger.sources.times import time_zone
 from ledger.sources.watching import watched
 
 Listener = Callable[[list[bytes], list[AnyEntry]], None]
@@ -73,7 +76,9 @@ def replay(
     # Only now, so that a stranger's edit cannot pass itself off as a newer format.
     if chain.newer:
         raise chain.newer
-    return VerifiedLog(chain.genesis, key, note, checkpoint, tree.root, chain.book)
+    return VerifiedLog(
+        _in_a_known_zone(chain.genesis), key, note, checkpoint, tree.root, chain.book
+    )
 
 
 def check_signer(note: Note, genesis: Genesis, expected: VerifierKey | None) -> VerifierKey:
@@ -85,6 +90,14 @@ def check_signer(note: Note, genesis: Genesis, expected: VerifierKey | None) -> 
         raise VerificationError("The checkpoint is that of another ledger, or has extra lines.")
     note.check(key)
     return key
+
+
+def _in_a_known_zone(genesis: Genesis) -> Genesis:
+    """No rule rests on the zone, so one that this machine lacks only changes how times show."""
+    try:
+        return replace(genesis, timezone=time_zone(genesis.timezone).key)
+    except InputError:
+        return replace(genesis, timezone="UTC")
 
 
 def broken_rule(error: PrekickError, seq: int) -> VerificationError:

@@ -15,7 +15,7 @@ from ledger.record.scores import Figures, ModelScore, Scorecard
 from ledger.record.slicing import Cut, Filters, Slice, filtered, groups
 from ledger.record.track import TrackRecord, count_grades
 from ledger.record.verdicts import judge_backtest, judge_forward
-from ledger.record.verification import about
+from ledger.record.verification import ZONE_IN_DOUBT, about
 from ledger.record.weighing import Weights, as_bets, probabilities, weigh_bets, weigh_forecasts
 from ledger.record.wording import dated, plural
 from ledger.scoring.figures import MarketFigures, bet_figures, compare, market_figures, value_bets
@@ -178,6 +178,10 @@ def _caveats(track: TrackRecord) -> list[str]:
             caveats.append(
                 f"`prekick verify` lists {plural(len(checked.flags), 'smaller difference')}."
             )
+    if track.zone_in_doubt:
+        caveats.append(ZONE_IN_DOUBT)
+    if track.evidence["timestamped"] and not track.witnesses:
+        caveats.append("A timestamp does not rule out forks. Only a witness does (--witness).")
     if not any(track.witnesses_asked.values()):
         caveats.append(
             "Later entries may be missing: no witness was asked for its latest checkpoint."

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import lru_cache
+from math import prod
 
 import msgspec
 
@@ -13,6 +14,7 @@ from ledger.record.entries import CERTAIN, MAX_LEGS, Bet, Forecast, Name, Number
 
 SUM_TOLERANCE = 0.02
 MAX_ODDS = 1_000_000
+MAX_COMBINED_ODDS = 1_000_000_000
 MAX_STAKE = 1_000_000_000
 FIRST_YEAR, LAST_YEAR = 1850, 2199
 
@@ -56,18 +58,20 @@ def check_odds(odds: str) -> None:
         raise InputError(f"Odds of {odds[:30]!r} cannot be: give odds above 1, up to {MAX_ODDS:,}.")
 
 
-def check_wager(odds: Sequence[str], stake: str, lay: bool, commission: str) -> None:
+def check_wager(odds: Sequence[str], stake: str, lay: bool, commission: str | None) -> None:
     if not 0 < len(odds) <= MAX_LEGS:
         raise InputError(f"A bet has from 1 to {MAX_LEGS} legs; this one has {len(odds)}.")
     for price in odds:
         check_odds(price)
     if not 0 < float(stake) <= MAX_STAKE:
         raise InputError(f"A stake of {stake} cannot be: give one above 0, up to {MAX_STAKE:,}.")
-    if not 0 <= float(commission) < 1:
+    if prod(map(float, odds)) > MAX_COMBINED_ODDS:
+        raise InputError(f"The odds multiply to more than {MAX_COMBINED_ODDS:,}. Check them.")
+    if commission is not None and not 0 < float(commission) < 1:
         raise InputError("Commission must be from 0% to under 100%. Give it like 2%.")
     if lay and len(odds) > 1:
         raise InputError("An accumulator cannot be laid. Record its legs as single lays.")
-    if any(len(number.partition(".")[2]) > 6 for number in (*odds, stake, commission)):
+    if any(len(number.partition(".")[2]) > 6 for number in (*odds, stake, commission or "")):
         raise InputError("Odds and amounts have at most six decimal places.")
 
 

@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 from functools import cached_property
+from os import PathLike
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -22,6 +23,7 @@ from ledger.record.proofs import GRADES, Proofs
 from ledger.record.replay import VerifiedLog, replay
 from ledger.record.snapshots import Record, open_record
 from ledger.record.trust import Trust, read_checkpoint_file, read_roots, split_witness
+from ledger.sources.rows import MatchFile
 
 if TYPE_CHECKING:
     from cryptography.x509 import Certificate
@@ -47,7 +49,7 @@ class TrackRecord:
         self, log: VerifiedLog, gathered: Gathered, trust: Trust, roots: "list[Certificate]"
     ) -> None:
         self.log, self.gathered, self.trust = log, gathered, trust
-        self.as_of = (trust.as_of or datetime.now(UTC)).astimezone(UTC).replace(microsecond=0)
+        self.as_of = trust.as_of or datetime.now(UTC).replace(microsecond=0)
         self.witnesses = dict(map(split_witness, trust.witnesses))
         if any(isinstance(proof, Timestamp) for proof in gathered.proofs):
             from ledger.log.authorities import pinned_roots
@@ -63,10 +65,10 @@ class TrackRecord:
         fixtures = log.book.fixtures.values()
         self.owners = self._tables(FactTable(fixtures, self.as_of))
         tables = self.owners
+        self.zone_in_doubt = False
         if trust.against:
-            from ledger.sources.fetching import load_matches
-
-            files = [load_matches(source, trust.read, "UTC") for source in trust.against]
+            files = _readers_sources(trust, log.genesis.timezone)
+            self.zone_in_doubt = len(files) > len(trust.against)
             tables = self._tables(FactTable(fixtures, self.as_of, Results(files, Clubs())))
         self.facts, self.fixtures = tables.facts, tables.facts.frame
         self.forecasts, self.bets = tables.forecasts, tables.bets
@@ -121,6 +123,30 @@ def load_track(
         if url:
             track.witnesses_asked[witness] = _ask_witness(log, witness, url)
     return track
+
+
+def _readers_sources(trust: Trust, ledger_zone: str) -> list[MatchFile]:
+    """Read a table whose times name no zone both ways, since the ledger's is the owner's word."""
+    from ledger.sources.documents import open_document
+    from ledger.sources.fetching import is_remote, load_matches
+    from ledger.sources.results import read_matches
+
+    files = []
+    for source in trust.against:
+        if is_remote(source):
+            files.append(load_matches(source, trust.read, "UTC"))
+            continue
+        table = open_document(source) if isinstance(source, str | PathLike) else source
+        files.append(read_matches(table, trust.read, "UTC"))
+        if ledger_zone != "UTC":
+            local = read_matches(table, trust.read, ledger_zone)
+            if _times(local) != _times(files[-1]):
+                files.append(local)
+    return files
+
+
+def _times(file: MatchFile) -> list[datetime]:
+    return [report.match.kickoff for report in file.reports if report.match.timed]
 
 
 def _ask_witness(log: VerifiedLog, witness: VerifierKey, url: str) -> int | None:

@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
+from msgspec.structs import force_setattr
 
 from ledger.errors import InputError, VerificationError
 from ledger.log.notes import MAX_NOTE_BYTES, WITNESS_KEY, Checkpoint, Note, VerifierKey
 from ledger.sources.rows import ReadOptions, Source
+from ledger.sources.times import parse_time
 
 if TYPE_CHECKING:
     from cryptography.x509 import Certificate
@@ -33,7 +35,15 @@ class Trust(Struct, frozen=True, kw_only=True):
     read: ReadOptions = ReadOptions()
     """How to read the `against` sources."""
     as_of: datetime | None = None
-    """The reader's clock, which decides what is overdue."""
+    """The reader's clock, which decides what is overdue. Without a zone, it is in UTC."""
+
+    def __post_init__(self) -> None:
+        for name in ("timestamp_roots", "witnesses", "against"):
+            given = getattr(self, name)
+            if not isinstance(given, list | tuple):  # A lone path is not a sequence of letters.
+                force_setattr(self, name, (given,))
+        if self.as_of is not None:
+            force_setattr(self, "as_of", parse_time(self.as_of, "UTC")[0])
 
 
 def split_witness(text: str) -> tuple[VerifierKey, str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ledger.record.facts import LATE, OVERDUE, SCORED, UNREVEALED, VOID, WITHDRAWN
-from ledger.record.proofs import DECLARED
+from ledger.record.proofs import DECLARED, TIMESTAMPED
 from ledger.record.scores import Figures, Judgement, Verdict
 from ledger.record.slicing import Slice
 from ledger.record.track import TrackRecord
@@ -139,6 +139,10 @@ def _doubts(track: TrackRecord, part: Slice, on_bets: bool) -> Iterator[str]:
     fixtures = track.fixtures.loc[table["fixture"]].set_axis(table.index)
     doubts = [
         (table["grade"] == DECLARED, "with no trusted timestamp or cosignature before kickoff"),
+        (
+            (table["grade"] == TIMESTAMPED) & bool(track.witnesses),
+            "timestamped, but not cosigned before kickoff by your witnesses",
+        ),
         (status == LATE, "made after kickoff"),
         (status == OVERDUE, "overdue; `prekick settle` would score them"),
         (status == UNREVEALED, "still sealed; `prekick reveal` would open them"),

@@ -17,6 +17,11 @@ from ledger.record.track import Problem, TrackRecord, load_track
 from ledger.record.trust import Trust
 from ledger.record.wording import SIMULATED, plural
 
+ZONE_IN_DOUBT = (
+    "Your source names no time zone, so it was read both in UTC and in the ledger's, and the "
+    "owner was neither accused nor believed in between. Give --timezone."
+)
+
 
 class About(Struct, kw_only=True):
     """Which ledger a report is of. Every report carries it."""
@@ -169,6 +174,8 @@ def _not_proved(track: TrackRecord, checked: Crosscheck | None) -> Iterator[str]
             "Later entries may be missing: no witness was asked for its latest checkpoint "
             "(--witness VKEY=URL)."
         )
+    if track.zone_in_doubt:
+        yield ZONE_IN_DOUBT
     if checked is None:
         yield "Kickoffs, results and prices are the owner's own. Check them with --against."
     elif checked.unchecked:

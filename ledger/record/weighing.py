@@ -11,7 +11,6 @@ from ledger.record.entries import CERTAIN
 from ledger.record.facts import LATE, OPEN, SCORED, VOID
 from ledger.record.forecast_table import ANY_TOTAL
 from ledger.record.gathering import P_COLUMNS
-from ledger.record.proofs import DECLARED
 from ledger.record.track import TrackRecord
 from ledger.scoring.arrays import Floats, least_by, number_matches
 from ledger.scoring.bets import Bets
@@ -46,10 +45,8 @@ def probabilities(forecasts: pd.DataFrame, market: str) -> Floats:
 
 def bets_in_evidence(bets: pd.DataFrame) -> "pd.Series[bool]":
     """Only whole days before the first open bet count, or winners could be counted first."""
-    waiting = bets["waiting"] & ((bets["status"] == OPEN) | bets["hidden"])
-    return ~bets["accumulator"] & (
-        bets["day"] < np.min(bets["day"][waiting].to_numpy(), initial=_NEVER)
-    )
+    first_open = bets["day"][bets["waiting"]].to_numpy().min(initial=_NEVER)
+    return ~bets["accumulator"] & (bets["day"] < int(first_open))
 
 
 def first_open_day(track: TrackRecord, forecasts: pd.DataFrame) -> int:
@@ -104,13 +101,17 @@ def weigh_forecasts(track: TrackRecord, forecasts: pd.DataFrame) -> Weights:
         # A hidden total could be on any line, so it counts against each.
         could_be = own | ((counted["market"] == ANY_TOTAL) & market.startswith("ou"))
         worst.append(_worst_forecasts(track, counted[could_be], market))
+    hidden = counted[counted["market"] == ANY_TOTAL]
+    if len(hidden) and not any(market.startswith("ou") for market in markets):
+        worst.append(_worst_forecasts(track, hidden, "ou2.5"))
     return Weights(_averaged(stands), _averaged(worst), float(np.mean(losing or [1.0])))
 
 
 def _worst_forecasts(track: TrackRecord, versions: pd.DataFrame, market: str) -> Weight:
     called_off = (versions["state"] == VOID) & versions["confirmed"]
     versions = versions[(versions["state"] != OPEN) & (~called_off | versions["hidden"])]
-    proven = (versions["grade"] < DECLARED) & (versions["status"] != LATE) & ~versions["unchecked"]
+    proven = versions["grade"] <= track.proofs.enough
+    proven &= (versions["status"] != LATE) & ~versions["unchecked"]
     last_proven = versions["seq"].where(proven, -1).groupby(versions["match"]).transform("max")
     could_stand = (versions["seq"] >= last_proven).to_numpy()
     versions, doubtful = versions[could_stand], (last_proven < 0).to_numpy()[could_stand]

@@ -11,9 +11,11 @@ import pytest
 
 from ledger import InputError, Ledger, Trust, verify
 from ledger.log import timestamps, witness_client
+from ledger.log.notes import to_base64
+from ledger.record.draft import reading
 from support.authority import BEHAVIOURS
 from support.cli import ok, prekick
-from support.forging import entries, resign
+from support.forging import bodies, entries, resign
 from support.loopback import serving
 from support.owners import Owner
 from support.seasons import KICKOFF, results
@@ -163,6 +165,7 @@ def test_the_longest_opening_fits_the_padding(book):
         "model": "😀" * 100,
     }
     for count in (1, 25):
+        worst["decimal_odds"] = 999999.999999 if count == 1 else 2.123456
         for terms in (worst, {"kickoff": KICKOFF, "pick": "1", "odds": 2, "stake": 1, "ref": "a"}):
             assert book.record(legs[:count].assign(**terms), seal=True).recorded == 1
     lengths = [len(entry["box"]) for entry in entries(book.path) if entry["kind"] == "sealed"]
@@ -262,6 +265,21 @@ def test_a_receipt_cannot_borrow_an_earlier_timestamp(tipped, tmp_path):
     mine["earlier"] = earlier["earlier"]
     (path := tmp_path / "receipt.json").write_text(json.dumps(mine))
     assert verify(path, trust).evidence["declared"] == 1
+
+
+def test_a_receipt_cannot_carry_a_result_that_moves_its_kickoff(tipped, tmp_path, clock):
+    owner, seq, trust = tipped
+    clock.advance(days=1)
+    (result,) = owner.book.result(MATCH, "0-1", kickoff=clock.now).seqs
+    receipt = json.loads(bytes(owner.book.receipt(seq)))
+    with reading(owner.path) as stored:
+        proof = stored.store.tree.prove_inclusion(result, stored.checkpoint.size)
+    receipt["entries"].append(
+        {"body": bodies(owner.path)[result], "proof": list(map(to_base64, proof))}
+    )
+    (path := tmp_path / "receipt.json").write_text(json.dumps(receipt))
+    assert verify(path, trust).problems[0].seq == result
+    assert owner.book.entries().set_index("seq")["kickoff"][seq] == clock.now
 
 
 def test_a_receipt_is_checked_against_the_true_kickoff(tipped, tmp_path, clock):

@@ -113,6 +113,30 @@ def test_a_squad_is_found_again_under_another_spelling(book, first, second):
     assert book.forecast(f"{second} v Stoke", kickoff=KICKOFF, **CHANCES).unchanged == 1
 
 
+def test_a_rerun_is_quiet_after_an_alias_joins_two_fixtures(book):
+    def record():
+        yield book.bet(MATCH, "1", odds=2, kickoff=KICKOFF)
+        yield book.bet("Tigerz v Coventry", "X", odds=3, kickoff=KICKOFF)
+        yield book.forecast("Tigerz v Coventry", **CHANCES, kickoff=KICKOFF)
+
+    assert [outcome.recorded for outcome in record()] == [1, 1, 1]
+    book.alias("Tigerz", "Hull")
+    assert [outcome.unchanged for outcome in record()] == [1, 1, 1]
+
+
+@pytest.mark.parametrize("no", [None, 0, np.False_])
+def test_flags_that_are_only_falsy_cannot_break_a_ledger(book, no):
+    book.forecast(MATCH, kickoff=KICKOFF, retrospective=no, seal=no, **CHANCES)
+    book.bet(MATCH, "1", odds=np.float64(2), lay=no, retrospective=no, ref=7)
+    assert book.verify().entries == 4
+
+
+def test_an_accumulator_at_absurd_odds_is_refused(book):
+    legs = pd.DataFrame({"home": ["A", "B"], "away": ["C", "D"], "decimal_odds": 999999})
+    outcome = book.record(legs.assign(kickoff=KICKOFF, pick="1", stake=1, ref="x"))
+    assert "multiply" in outcome.refused[0].reason
+
+
 def test_an_identical_bet_is_unchanged_even_if_sealed_or_withdrawn(book):
     terms = {"odds": "6/5", "kickoff": KICKOFF}
     book.withdraw(book.bet(MATCH, "Coventry -0.25", **terms).seqs[0])

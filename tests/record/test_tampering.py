@@ -180,6 +180,10 @@ BROKEN = {
     "odds of one": [bet(odds="1")],
     "a trailing zero": [bet(odds="2.50")],
     "an unknown pick": [bet(pick="ah home 0.3")],
+    "a stated zero commission": [bet(commission="0")],
+    "loose base64": [
+        {"kind": "cosignature", "at": AT, "size": 1, "witness": "", "signature": "AB=="}
+    ],
     "all commission": [bet(commission="1")],
     "a late withdrawal": [bet(), {"kind": "withdraw", "at": "2025-03-01T15:00:00Z", "bet": 4}],
     "a withdrawn forecast": [{"kind": "withdraw", "at": AT, "bet": 2}],
@@ -228,6 +232,12 @@ def test_only_the_canonical_spelling_verifies(played, respell):
     key = played.key
     resign(played.path, [*entries(played.path)[:4], forecast()], respell=respell)
     assert first_bad_entry(played.path, key) == 4
+
+
+def test_a_zone_that_this_machine_lacks_only_changes_how_times_show(played):
+    first, *rest = entries(played.path)[:4]
+    resign(played.path, [first | {"timezone": "Mars/Base"}, *rest])
+    assert "15:00 UTC" in prekick("list", "--ledger", played.path).out
 
 
 def test_a_newer_format_cannot_be_checked_and_is_not_called_false(played):

@@ -138,6 +138,10 @@ class Store:
 @contextmanager
 def open_store(path: Path, *, write: bool = False, create: bool = False) -> Iterator[Store]:
     """Open a ledger file. Unless `write`, it may be a stranger's and nothing in it is run."""
+    if sqlite3.sqlite_version_info < (3, 37):  # The first with STRICT tables and `table_list`.
+        raise UnavailableError(
+            f"This Python has SQLite {sqlite3.sqlite_version}. Use one with 3.37 or later."
+        )
     if not create and not path.is_file():
         raise InputError(
             f"There is no ledger at {path}. Name one with --ledger or PREKICK_LEDGER, "
@@ -204,6 +208,7 @@ def _require_plain_tables(connection: sqlite3.Connection, path: Path) -> None:
 def _bring_up_to_date(connection: sqlite3.Connection) -> None:
     # FULL alone can lose the last commit at a power cut, when the journal's removal is not synced.
     connection.execute("PRAGMA synchronous = EXTRA")
+    connection.execute("PRAGMA fullfsync = ON")  # A plain sync on macOS stops at the disk's cache.
     connection.execute("PRAGMA cache_size = -65536")  # Spilling early would lock readers out.
     (layout,) = connection.execute("PRAGMA user_version").fetchone()
     if layout > LAYOUT:

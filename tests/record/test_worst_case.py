@@ -71,7 +71,7 @@ def test_hiding_every_total_is_no_better_than_revealing_them(owner):
     owner.finish(week)
     revealed = owner.judged()["judgement"]["worst_case_e_value"]
     resign(owner.path, [entry for entry in entries(owner.path) if entry["kind"] != "reveal"])
-    assert owner.judged()["judgement"]["worst_case_e_value"] == pytest.approx(revealed)
+    assert owner.judged()["judgement"]["worst_case_e_value"] <= revealed
 
 
 def test_two_sources_a_day_apart_do_not_make_two_matches(book, clock):

@@ -9,7 +9,7 @@ BEGIN SELECT RAISE(ABORT, 'ledger entries cannot be deleted'); END;
 
 -- REPLACE deletes a row without firing delete triggers, so inserts are guarded too.
 CREATE TRIGGER entries_are_only_appended BEFORE INSERT ON entries
-WHEN NEW.seq <= (SELECT max(seq) FROM entries)
+WHEN EXISTS (SELECT 1 FROM entries WHERE seq >= NEW.seq)
 BEGIN SELECT RAISE(ABORT, 'ledger entries can only be appended'); END;
 
 -- Only the latest is kept: with an earlier one, anybody could cut the ledger back to it.

@@ -108,7 +108,8 @@ class Store:
     def append(self, size: int, bodies: Sequence[bytes], leaves: Sequence[bytes]) -> None:
         subtrees = [(*subtree, node) for subtree, node in self.tree.grow(size, leaves)]
         self._db.executemany("INSERT INTO subtrees VALUES (?, ?, ?)", subtrees)
-        self._insert("INSERT INTO entries", "(?, CAST(? AS TEXT))", list(enumerate(bodies, size)))
+        rows = list(enumerate(map(bytes.decode, bodies), size))
+        self._insert("INSERT INTO entries", "(?, ?)", rows)
 
     def link(self, added: Sequence[Link], dropped: Iterable[tuple[str, int]]) -> None:
         self._insert("INSERT OR IGNORE INTO links", "(?, ?, ?)", added)

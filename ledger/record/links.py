@@ -1,6 +1,7 @@
 """The topics under which a writer finds entries again. Reports never use them."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from ledger.football.clubs import stem
 from ledger.football.matches import match_day
@@ -42,6 +43,7 @@ def at_home(club_stem: str) -> str:
     return "h:" + club_stem
 
 
+@lru_cache(maxsize=1024)
 def by_model(model: str) -> str:
     """Forecasts, bets and seals of a model, by their lowest fixture."""
     return "m:" + model

@@ -28,14 +28,16 @@ def check_time(moment: datetime) -> None:
 
 def scale_probabilities(probabilities: Sequence[float]) -> tuple[int, ...]:
     """Return parts per billion that sum to exactly one, if the sum was within 2% of it."""
-    total, least = sum(probabilities), min(probabilities)
-    if not (least >= 0 and max(probabilities) <= 1):
-        raise InputError("A probability is outside 0 to 1. Give fractions, or percentages with %.")
+    total = sum(probabilities)
     if not abs(total - 1) <= SUM_TOLERANCE + 1e-9:
         raise InputError(f"The probabilities sum to {total:.4g}. Correct them to within 2% of one.")
     scale = CERTAIN / total
-    # However small, a probability that is not zero must not be rounded to it.
-    parts = [int(p * scale + 0.5) or int(p > 0) for p in probabilities]
+    parts = [int(p * scale + 0.5) for p in probabilities]
+    if min(parts) <= 0:
+        if min(probabilities) < 0:
+            raise InputError("A probability is below zero. Correct it.")
+        # However small, a probability that is not zero must not be rounded to it.
+        parts = [part or int(p > 0) for part, p in zip(parts, probabilities, strict=True)]
     if shortfall := CERTAIN - sum(parts):
         parts[parts.index(max(parts))] += shortfall
     return tuple(parts)

@@ -130,18 +130,18 @@ def unproved_times(track: TrackRecord) -> Iterator[str]:
     if not track.trust.key:
         yield "Whose record it is. Get the key from the owner by another route, and give --key."
     if count := track.evidence["declared"]:
-        yield f"{_positions(count)} made before kickoff only by the owner's own clock."
+        yield f"That {_positions(count)} made before kickoff. Only the owner's clock says so."
     if count := track.proofs.untrusted:
         yield (
             f"{plural(count, 'timestamp or cosignature', 'timestamps or cosignatures')} came from "
             "a source that you have not chosen to trust, and counted for nothing."
         )
     if count := track.evidence["retrospective"]:
-        yield f"{_positions(count)} imported after the fact."
+        yield f"When {_positions(count)} made: history is imported after the fact."
     if track.evidence["timestamped"]:
         yield (
-            "A timestamp does not rule out forks: the owner could have stamped other versions "
-            "too. Only a witness shows that (--witness)."
+            "That the owner stamped no other version. A timestamp does not rule out forks; "
+            "only a witness does (--witness)."
         )
 
 
@@ -171,13 +171,13 @@ def _not_proved(track: TrackRecord, checked: Crosscheck | None) -> Iterator[str]
             yield f"The witness {witness.name} has never seen this ledger."
     if not any(size is not None for size in track.witnesses_asked.values()):
         yield (
-            "Later entries may be missing: no witness was asked for its latest checkpoint "
-            "(--witness VKEY=URL)."
+            "That it is complete. Later entries may be missing, since no witness was asked for "
+            "its latest checkpoint (--witness VKEY=URL)."
         )
     if track.zone_in_doubt:
         yield ZONE_IN_DOUBT
     if checked is None:
-        yield "Kickoffs, results and prices are the owner's own. Check them with --against."
+        yield "That the owner's own kickoffs, results and prices are true. Use --against."
     elif checked.unchecked:
         yield f"Your source could not check {plural(checked.unchecked, 'match', 'matches')}."
     left_out = [
@@ -192,7 +192,8 @@ def _not_proved(track: TrackRecord, checked: Crosscheck | None) -> Iterator[str]
         if (count := sum(int((t["status"] == status).sum()) for t in (track.forecasts, track.bets)))
     ]
     if left_out:
-        yield f"Not scored: {', '.join(left_out)}. `prekick score` gives the worst case for them."
+        unscored = ", ".join(left_out)
+        yield f"That no loser hides among the unscored ({unscored}). `score` gives the worst case."
     yield "That this is the owner's only ledger. Nothing inside a record can show that."
 
 

@@ -75,8 +75,8 @@ def main(out, scratch):
     scores = msgspec.json.encode(book.score(trust).models)
     (out / "scores.json").write_bytes(msgspec.json.format(scores, indent=1) + b"\n")
     publish(book.path, site := out / "site", trust)
-    for path in list(site.iterdir()):  # The pages are no part of the record.
-        if path.name not in ("checkpoint", "entries", "figures.json"):
+    for path in list(site.iterdir()):  # The other pages are no part of the record.
+        if path.name not in ("checkpoint", "entries", "figures.json", "index.html"):
             shutil.rmtree(path) if path.is_dir() else path.unlink()
 
 

@@ -24,7 +24,7 @@ from ledger.football.picks import Pick, stored_pick
 _LABELS = {
     "1x2": "1x2, 1n2, match odds, match result, match winner, match betting, full time result, "
     "fulltime result, full-time result, result, winner, moneyline, money line, ml, h2h, "
-    "win-draw-win, win/draw/win, wdw, 3-way, 3 way, three way, resultat",
+    "win-draw-win, win/draw/win, wdw, 3-way, 3 way, three way, head to head, resultat",
     "dc": "double chance, dc",
     "dnb": "draw no bet, draw-no-bet, tie no bet, dnb, rembourse si nul",
     "ah": "asian handicap, alternative asian handicap, handicap asiatique, asian hcp, asian, ah, "
@@ -33,7 +33,8 @@ _LABELS = {
     "total": "over/under, over / under, over under, under/over, o/u, ou, total, totals, "
     "total goals, match goals, goal line, goal lines, asian total, asian totals",
     "btts": "both teams to score, both teams score, both to score, btts, bts, gg/ng, "
-    "les deux equipes marquent, les 2 equipes marquent, ambos marcan, beide teams treffen",
+    "les deux equipes marquent, les 2 equipes marquent, ambos marcan, "
+    "beide teams treffen, beide treffen",
     "score": "correct score, exact score, score exact, score, cs",
     "any": "full time, full-time, fulltime, ft, in 90 minutes, 90 minutes, 90 mins, 90 min, "
     "regular time, single, straight",

@@ -25,7 +25,10 @@ def delimited_grid(document: Document, finder: HeaderFinder) -> Grid:
     declared = re.fullmatch(r'(?i)"?sep=([^\w"])"?[,;\t]*', lines[0])
     separator = declared[1] if declared else _likeliest_separator(lines, finder)
     check_limit(name, text.count(separator), MAX_CELLS, "cells")
-    if '"' not in text and max(map(len, lines)) <= MAX_CELL_LENGTH:
+    longest = max(map(len, lines))
+    if longest >= MAX_COLUMNS:
+        _check_widths(name, lines, separator)
+    if '"' not in text and longest <= MAX_CELL_LENGTH:
         rows = _sharing_cells(map(str.split, lines, repeat(separator)))
         return Grid(name, rows, range(1, len(lines) + 1))
     lines = [line + "\n" for line in lines]
@@ -37,9 +40,28 @@ def delimited_grid(document: Document, finder: HeaderFinder) -> Grid:
             f"{name}, line {reader.line_num}: a cell runs past {MAX_CELL_LENGTH:,} characters, "
             "which is the limit. Shorten it, or close the quotation mark left open above it."
         ) from None
+    if _has_row_names(rows, lines):
+        rows[0] = ["", *rows[0]]
     if len(rows) == len(lines):
         return Grid(name, rows, range(1, len(lines) + 1))
     return Grid(name, rows, _first_lines(name, rows, lines, separator))
+
+
+def _check_widths(name: str, lines: Sequence[str], separator: str) -> None:
+    """Count columns before the lines are split, which takes twenty times their memory."""
+    for line in lines:
+        if line.count(separator) >= MAX_COLUMNS:
+            unquoted = re.sub(r'"[^"]*"', "", line)
+            check_limit(name, unquoted.count(separator) + 1, MAX_COLUMNS, "columns")
+
+
+def _has_row_names(rows: list[Row], lines: Sequence[str]) -> bool:
+    """R's write.table starts each row with its number in quotes, and gives that no header."""
+    return (
+        len(rows) > 1
+        and all(len(row) == len(rows[0]) + 1 and row[-1] for row in islice(rows, 1, None))
+        and all(re.match(r'"[0-9]+"', line) for line in islice(lines, 1, None))
+    )
 
 
 def _sharing_cells(rows: Iterator[Row]) -> list[Row]:

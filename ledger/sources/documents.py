@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from hashlib import sha256
+from math import inf
 from os import PathLike
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from ledger.sources.limits import MAX_FILE_BYTES, check_limit
 
 JSON_ASIDE = r"(?:```|//).*"
 """A line that people leave around JSON: a comment, or the fence of a code block."""
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -45,15 +47,16 @@ class Document:
     @cached_property
     def text(self) -> str:
         """The text, with every line ending as a newline."""
-        # Euro signs and ticks look like mess to the library's own ranking, though they decode.
-        readings = from_bytes(self.raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1)
-        best = max(readings, key=lambda reading: reading.multi_byte_usage, default=None)
+        # The library's measure of mess is turned off, since it counts euro signs and ticks.
+        best = from_bytes(
+            self.raw, steps=1, chunk_size=1, threshold=inf, cp_isolation=_ENCODINGS
+        ).best()
         if best is None:
             raise InputError(
                 f"{self.name} is neither text nor a workbook. Save it as CSV (UTF-8) or XLSX."
             )
         # Files that were joined end to end keep a byte-order mark at each seam.
-        text = str(best).replace("\ufeff", "").replace("ï»¿", "")
+        text = str(best).replace("\ufeff", "")
         return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

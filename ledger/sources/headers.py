@@ -18,7 +18,10 @@ _ZONES = {
 }
 _TIME_WORDS = {"date", "time", "datetime", "kickoff", "kick", "ko", "start", "at", "timestamp"}
 _TIME_WORDS |= {"logged", "posted", "placed", "created"}
-_BRACKETED_UNIT = r"(?i)[(\[](?:units?|u|pts|points|gbp|usd|eur|iso|[dmyhs/:. -]{5,})[)\]]"
+_BRACKETED_UNIT = (
+    r"(?i)[(\[](?:units?|u|pts|points|gbp|usd|eur|iso|[dmyhs/:. -]{5,}"
+    r"|(?:1 ?[-–] ?|/ ?|out of )(?:5|10))[)\]]"
+)
 
 
 def _words(header: str) -> list[str]:
@@ -73,7 +76,13 @@ class Vocabulary:
         key = header_key(header)
         if key in self._listed:
             return self._listed[key]
-        return self._patterned(key) if self._patterned else None
+        if self._patterned and (meaning := self._patterned(key)):
+            return meaning
+        # Fixture / Event gives two names for one thing.
+        names = [self._listed.get(header_key(name)) for name in header.split("/")]
+        known = list(filter(None, names))
+        is_one = len(known) == len(names) and len({field for field, _ in known}) == 1
+        return max(known) if is_one else None
 
 
 class HeaderFinder:

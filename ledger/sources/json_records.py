@@ -10,7 +10,7 @@ from ledger.errors import InputError
 from ledger.sources.documents import JSON_ASIDE, Document
 from ledger.sources.grids import Grid, Row, cell_text, check_cell_lengths
 from ledger.sources.headers import Vocabulary
-from ledger.sources.limits import MAX_JSON_DEPTH, MAX_LINES, check_limit, check_shape
+from ledger.sources.limits import MAX_CELLS, MAX_JSON_DEPTH, MAX_LINES, check_limit, check_shape
 from ledger.sources.rows import LineNote
 
 Record = dict[str, Any]
@@ -33,6 +33,8 @@ class JsonTree:
             parse_int=str,
             parse_constant=lambda constant: None if constant == "NaN" else constant,
         )
+        check_limit(self.name, document.text.count("{"), MAX_LINES, "objects")
+        check_limit(self.name, document.text.count(","), MAX_CELLS, "cells")
         text = re.sub(rf"(?m)^{JSON_ASIDE}", "", document.text)
         self._line_by_id: dict[int, int] = {}
         # Only in JSON Lines is the first of several lines a whole object.

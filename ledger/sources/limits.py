@@ -7,6 +7,7 @@ MAX_UNPACKED_BYTES = 1024 * 2**20
 MAX_LINES = 5_000_000
 MAX_COLUMNS = 1_000
 MAX_CELLS = 100_000_000
+MAX_SHEET_CELLS = 25_000_000
 MAX_CELL_LENGTH = 131_072  # The csv module's own limit, which only a global setting can change.
 MAX_JSON_DEPTH = 32
 

@@ -76,12 +76,15 @@ class TableTimes:
         cells = zip(days, clocks or [""] * len(table), zones, strict=True)
         return table.parse(cells, lambda cell: self._kickoff(*cell))
 
-    def moments(self, field: str) -> list[datetime | None]:
-        """Return the times in one of `other_fields`, with None for a blank."""
+    def moments(self, field: str, clocks: list[str] | None = None) -> list[datetime | None]:
+        """Return the times in one of `other_fields`, or None. `clocks` gives the times of day."""
         table = self._table
         if field not in table:
             return [None] * len(table)
         zones = self._zones(field)
+        if clocks:
+            parts = zip(table.column(field), clocks, zones, strict=True)
+            return table.parse(parts, lambda part: self._kickoff(*part)[0] if part[0] else None)
         if len(set(zones)) == 1:
             return table.read(field, lambda text: self._moment(text, zones[0]))
         cells = zip(table.column(field), zones, strict=True)

@@ -23,7 +23,11 @@ _CLOCK = (
 )
 _OFFSET = r"(?:utc|gmt)? ?([+-])(0?[0-9]|1[01]|(?<=\+)1[2-4])(?::?([0-5][0-9]))?(?: utc)?"
 _NUMERIC_DATE = r"([0-9]{1,2})[./-] ?([0-9]{1,2})[./-] ?([0-9]{4}|[0-9]{2})"
-_NAMED_ZONE = re.compile(r"(?i)(?:z|utc|gmt|[be]st|ces?t|edt)\)?$|:\d\d.*[+-][\d:]+$|^1\d{9}")
+# Seconds or milliseconds. From 2033, seconds would look like a date and an hour: 2027040615.
+_UNIX_TIME = r"(?:1[0-9]{9}|[12][0-9]{12})(?:\.[0-9]+)?"
+_NAMED_ZONE = re.compile(
+    rf"(?i)(?:z|utc|gmt|[be]st|ces?t|edt)\)?$|:\d\d.*[+-][\d:]+$|^{_UNIX_TIME}$"
+)
 _PLAIN_CLOCK = re.compile(
     r"([01][0-9]|2[0-3]):([0-5][0-9])(?::([0-5][0-9])(?:\.[0-9]+)?)?(Z| GMT| UTC|\+00:00)?"
 )
@@ -146,8 +150,8 @@ def names_zone(text: str) -> bool:
 def _read_moment(text: str, order: "DateOrder | None") -> date | datetime:
     if re.fullmatch(r"[0-9]{4}-[0-9-]{5}[t ][0-9]{2}:[0-9:.]+(?:z|[+-][0-9]{2}:[0-9]{2})?", text):
         return datetime.fromisoformat(text.upper()).replace(microsecond=0)
-    if unix := re.fullmatch(r"(1[0-9]{9})(?:[0-9]{3})?(?:\.[0-9]+)?", text):
-        return datetime.fromtimestamp(int(unix[1]), UTC)
+    if re.fullmatch(_UNIX_TIME, text):
+        return datetime.fromtimestamp(int(text[:10]), UTC)
     text = re.sub(_WEEKDAY, "", text)
     clock = re.search(_CLOCK, text)
     if not clock:

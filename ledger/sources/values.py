@@ -98,7 +98,7 @@ def parse_stake(value: str | float, decimal_mark: DecimalMark | None = None) -> 
 
 def parse_goals(text: str) -> int:
     """Read a count of goals, which a table with gaps may have written as 2.0."""
-    goals = re.fullmatch(rf"{_GOALS}(?:[.,]0+)?", plain_text(text))
+    goals = re.fullmatch(rf"{_GOALS}(?:[.,]0+)?(?:e\+?0+)?", plain_text(text))
     if not goals:
         raise InputError(f"{text!r} is not a number of goals. Write a whole number such as 2.")
     return int(goals[1])

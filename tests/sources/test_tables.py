@@ -49,6 +49,10 @@ def workbook(**sheets):
         PLAIN,
         PLAIN.encode("cp1252"),
         PLAIN.encode("utf-8-sig"),
+        f"{HEADER},note\n{ROW},10 € ✅ -10 €\n",
+        f"€\n{PLAIN}".encode("cp1252"),
+        f'{HEADER}\n"1",{ROW}\n'.replace(",", "\t"),  # R's write.table.
+        f'{HEADER},note\n{ROW},"{"so, " * 1500}"\n',
         PLAIN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
         PLAIN.replace("\n", "\r"),
         PLAIN.replace(",", ";").replace(".", ","),
@@ -225,3 +229,9 @@ def test_sizes_are_checked_before_reading(entries, monkeypatch):
     monkeypatch.setattr(documents, "MAX_FILE_BYTES", 10)
     with pytest.raises(InputError, match="10 bytes"):
         entries(PLAIN)
+
+
+def test_milliseconds_from_pandas_and_goals_from_numpy(matches):
+    text = '[{"date":2123506800000,"home":"Hull","away":"Derby","FTHG":"2.0e+00","FTAG":0}]'
+    [report] = matches(text).reports
+    assert (report.match.kickoff, report.goals) == (datetime(2037, 4, 16, 15, tzinfo=UTC), (2, 0))

@@ -7,7 +7,6 @@ from ledger.record.wording import percent
 from ledger.scoring.estimate import Estimate
 
 from .output import say, table
-from .scorecard import estimate_row, show_market
 
 MOST_LISTED = 40
 MOST_SYSTEMS = 10
@@ -29,6 +28,8 @@ def show_audit(report: AuditReport) -> None:
             2,
         )
     for model in report.models:
+        from .scorecard import show_market  # It imports pandas, which bets do not need.
+
         for market, figures in model.forecasts.items():
             say()
             show_market(f"{market} by {model.model}" if len(report.models) > 1 else market, figures)
@@ -72,7 +73,8 @@ def _lead(headline: str, explanation: Sequence[str]) -> None:
 
 
 def _row(name: str, n: int, staked: float | None, profit: float | None, roi: Estimate) -> list[str]:
-    _, value, _, limits = estimate_row(name, roi, "+.2%")
+    value = "n/a" if roi.value is None else f"{roi.value:+.2%}"
+    limits = "" if roi.low is None else f"{roi.low:+.2%} to {roi.high:+.2%}"
     money = [f"{staked:,.2f}", f"{profit:+,.2f}"] if n else ["", ""]
     return [name, f"{n:,}", *money, value, limits]
 

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 from ledger.audit.bet_audit import report_bets
 from ledger.audit.checking import Checked, check
+from ledger.audit.claims import ZONE
 from ledger.audit.fields import SHEET_VOCABULARY
 from ledger.audit.fragility import after_commission
 from ledger.audit.judging import History
 from ledger.audit.outcomes import sort_result_columns
 from ledger.audit.report import AuditReport
-from ledger.audit.sheets import ZONE, read_sheet
+from ledger.audit.sheets import read_sheet
 from ledger.audit.terms import has_outcome_prices, sort_term_columns
 from ledger.football.clubs import Clubs
 from ledger.football.matches import match_day
@@ -71,7 +72,7 @@ def audit(
 
             forecasts = ForecastAudit(table, files, clubs)
             return Audit(forecasts.report(history), lambda: [r._asdict() for r in forecasts.scored])
-        sheet = read_sheet(table, clubs, bool(files))
+        sheet = read_sheet(table, clubs, files)
         tell("Checking each bet", 0, None)
         checked = check(sheet, files, clubs)
         tell("Scoring", 0, None)

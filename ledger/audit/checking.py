@@ -158,6 +158,7 @@ def _drop_late(sheet: Sheet, bets: Sequence[Graded]) -> tuple[list[Finding], lis
                 leg.kickoff,
                 leg.settled if leg.said in ("won", "lost") and not bet.claim.legs else None,
                 _played(bet.answers[i]) if bet.answers else None,
+                bet.result in ("lost", "half_lost", "open"),
             ),
         )
         for bet in posted

@@ -8,6 +8,9 @@ from msgspec import Struct
 from ledger.football.picks import Grade, Pick
 from ledger.sources.rows import LineNote
 
+ZONE = "Europe/London"
+"""The zone that times are read in if nothing names theirs."""
+
 Said = Grade | Literal["open", "cashed_out"]
 """A void is a `push`. `cashed_out` is any settlement that the odds do not give."""
 
@@ -68,7 +71,9 @@ class Clocks(Struct, frozen=True):
     shows_posting: bool
     posted_zoned: bool
     kickoff_zoned: bool
-    settled_zoned: bool
+    settled_zoned: bool = False
+    foreign_money: bool = False
+    """Its amounts are not written as in Britain, so its times may not be either."""
 
 
 class Sheet(Struct):

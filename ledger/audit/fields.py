@@ -39,8 +39,8 @@ _MORE = {
     "placedodds entryodds entryprice oddsatbet backodds myodds oddsobtained | bookodds bookieodds "
     "bookmakerodds marketodds bestodds totalodds kurs | sp bsp | layodds layprice",
     "stake": "totalstake amountstaked amountwagered unitsrisked risked size sizematched "
-    "backersstake importe puntata inzet valor | pts points laystake",
-    "lay": "bidtype",
+    "backersstake importe puntata inzet valor | pts points laystake stakepct pctstake",
+    "lay": "bidtype laybet",
 }
 _OWN = {
     "logged": "timeplacediso placedatiso | logged loggedat posted postedat placed placedat "
@@ -70,7 +70,8 @@ _OWN = {
     "sport": "sport sports",
     "liability": "liability",
     "cashout": "cashout cashedout cashoutamount",
-    "special": "eachway ew freebet isfreebet bonus isbonusbet boost boosted live inplay islive",
+    "special": "eachway ew freebet isfreebet bonus isbonusbet boost boosted live inplay islive "
+    "livebet fb",
     "notes": "notes note comment comments notescomments remarks",
     **dict.fromkeys(PRICE_FIELDS, ""),
     **GOAL_SPELLINGS,

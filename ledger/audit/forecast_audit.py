@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ledger.audit.claims import Clocks
+from ledger.audit.claims import ZONE, Clocks
 from ledger.audit.judging import FORWARD_RECORD, HEADLINES, NO_FORWARD_RECORD, History, rule
 from ledger.audit.lateness import Timekeeper, Timing
 from ledger.audit.outcomes import read_goals, winners
 from ledger.audit.report import AuditReport, Counts, Finding, Forecaster, Question
-from ledger.audit.sheets import ZONE, check_enough_read
+from ledger.audit.sheets import check_enough_read
 from ledger.audit.systems import UNNAMED
 from ledger.audit.terms import has_outcome_prices, read_outcome_prices
 from ledger.errors import InputError
@@ -56,9 +56,7 @@ class ForecastAudit:
         table.drop("stake")
         self._entries = table_entries(table, ZONE, clubs)
         times = TableTimes(table, ZONE, ["logged"])
-        clocks = Clocks(
-            shows_posting, times.states_zone("logged"), times.states_zone("kickoff"), False
-        )
+        clocks = Clocks(shows_posting, times.states_zone("logged"), times.states_zone("kickoff"))
         self._rows = {line: row for row, line in enumerate(table.lines)}
         self._goals, self._winners = read_goals(table), winners(table)
         if not (files or any(self._goals) or any(self._winners)):

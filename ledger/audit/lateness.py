@@ -1,12 +1,13 @@
-"""Whether a bet was posted after kickoff. Nobody is accused within the doubt about a time zone."""
+"""Whether a bet was posted after kickoff. Nobody is accused if the sheet hints at another zone."""
 
 from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from ledger.audit.claims import Clocks
-from ledger.football.matches import DAY, MatchReport
+from ledger.audit.claims import ZONE, Clocks
+from ledger.football.competitions import competition_zone
+from ledger.football.matches import DAY, MatchReport, match_day
 from ledger.record.wording import duration
 
 HOUR = timedelta(hours=1)
@@ -15,6 +16,10 @@ FURTHEST_ZONE = 13 * HOUR
 """How far New Zealand can be ahead of London."""
 _SHORTEST_MATCH = timedelta(minutes=105)
 _HALF_HOUR = HOUR / 2
+_ASSUMPTION = (
+    f"That takes the sheet's times as {ZONE}, since nothing in it suggests another zone. "
+    "--timezone names another, and one far enough east would clear the bet."
+)
 
 
 class Timing(NamedTuple):
@@ -25,6 +30,8 @@ class Timing(NamedTuple):
     settled: datetime | None
     """Only for a bet that ran to the final whistle."""
     report: MatchReport | None
+    may_have_lost: bool = True
+    """False for a bet that won or was void."""
 
 
 class Late(NamedTuple):
@@ -43,6 +50,7 @@ class Timekeeper:
         self._grace = timedelta(seconds=1) if 3 * copies > total > 1 else NO_TIME
         timed = [(row, row.report) for row in rows if row.report and row.report.match.timed]
         self._ahead = self._offset(timed)
+        self._assumed = self._ahead is None and not clocks.foreign_money and _looks_british(timed)
 
     def judge(self, row: Timing) -> Late | None:
         posted, report = row.posted, row.report
@@ -55,10 +63,14 @@ class Timekeeper:
             own = self._late(posted - kickoff - (NO_TIME if timed else DAY), doubt)
         if report:
             gap = posted - (self._ahead or NO_TIME) - report.match.surely_started
-            doubt = HOUR * report.zone_inferred + FURTHEST_ZONE * (self._ahead is None)
+            # Most of Europe is an hour ahead, and many tips go out in the hour before kickoff.
+            unknown = HOUR if self._assumed else FURTHEST_ZONE * (self._ahead is None)
+            doubt = HOUR * report.zone_inferred + unknown
             if self._ahead is not None and report.match.timed and gap < -doubt:
                 return None  # The match started later than the sheet says.
             theirs = self._late(gap, doubt)
+            if theirs and theirs.sure and self._assumed and gap < FURTHEST_ZONE:
+                theirs = Late(f"{theirs.detail} {_ASSUMPTION}", True)
         return own if own and (own.sure or not theirs) else theirs
 
     def _late(self, gap: timedelta, doubt: timedelta) -> Late | None:
@@ -106,3 +118,20 @@ class Timekeeper:
         if waits and has_clock_times and abs(wait := waits[len(waits) // 2]) < FURTHEST_ZONE:
             return max(wait // _HALF_HOUR * _HALF_HOUR, NO_TIME)
         return None
+
+
+def _looks_british(timed: list[tuple[Timing, MatchReport]]) -> bool:
+    """Tell whether the matches and dates give no sign of a clock that is ahead of London's."""
+    abroad = redated = 0
+    seemingly_late = []
+    for row, report in timed:
+        match = report.match
+        abroad += bool(match.competition) and competition_zone(match.competition) != ZONE
+        if row.kickoff:
+            redated += row.kickoff[1] or match_day(*row.kickoff) > match.day
+        if row.posted and NO_TIME <= row.posted - match.kickoff < FURTHEST_ZONE:
+            seemingly_late.append(row.may_have_lost)
+    # A clock makes winners and losers look late alike, and often most bets. A cheat adds winners.
+    late = len(seemingly_late)
+    is_habit = (late > 1 and any(seemingly_late)) or (late > 2 and 2 * late > len(timed))
+    return not is_habit and 2 * abroad <= len(timed) and 10 * redated <= len(timed)

@@ -20,13 +20,18 @@ _CUP = re.compile(
 )
 
 
+def index_matches(files: Sequence[MatchFile], clubs: Clubs) -> MatchIndex[Match]:
+    index: MatchIndex[Match] = MatchIndex(clubs)
+    for file in files:
+        for report in file.reports:
+            index.add(report.match, report.match)
+    return index
+
+
 class Locator:
     def __init__(self, files: Sequence[MatchFile], clubs: Clubs) -> None:
         self._results = Results(files, clubs)
-        self._index: MatchIndex[Match] = MatchIndex(clubs)
-        for file in files:
-            for report in file.reports:
-                self._index.add(report.match, report.match)
+        self._index = index_matches(files, clubs)
         self._answers: dict[tuple[str, str, str, int, int], Answer] = {}
 
     def locate(self, claim: Claim, bet: Claim) -> Answer:

@@ -10,7 +10,6 @@ from ledger.audit.report import Finding
 from ledger.football.markets import price_of
 from ledger.football.matches import MatchReport
 from ledger.football.wagers import back_odds
-from ledger.record.closing import fair_odds
 from ledger.scoring.arrays import Floats
 
 PRICE_TOLERANCE = 1.1
@@ -44,7 +43,11 @@ def check_prices(bets: Sequence[Graded]) -> tuple[Floats, list[Finding]]:
 def closing_values(bets: Sequence[Graded], reports: Sequence[MatchReport | None]) -> Floats:
     """Use the results' closing prices without their margin, or else those of the sheet."""
     closings = {id(report): report.closing for report in reports if report and report.closing}
-    fair = dict(zip(closings, fair_odds(closings.values()), strict=True))
+    fair = {}
+    if closings:
+        from ledger.record.closing import fair_odds  # It imports pandas.
+
+        fair = dict(zip(closings, fair_odds(closings.values()), strict=True))
     values = np.full(len(bets), nan)
     for position, (bet, report) in enumerate(zip(bets, reports, strict=True)):
         claim = bet.claim

@@ -1,11 +1,12 @@
 """Reads a sheet of bets. Only a stake, odds and a result are needed; the rest allows checks."""
 
+import re
 from collections.abc import Sequence
 from datetime import datetime
 from itertools import islice
 from statistics import median
 
-from ledger.audit.claims import Claim, Clocks, Sheet
+from ledger.audit.claims import ZONE, Claim, Clocks, Sheet
 from ledger.audit.descriptions import BETFAIR_ID, read_subjects
 from ledger.audit.money import Money, agrees, find_money, profit_of
 from ledger.audit.multiples import Gatherer
@@ -19,23 +20,24 @@ from ledger.audit.terms import (
     read_sheet_stakes,
     read_specials,
 )
+from ledger.audit.years import add_years
 from ledger.football.clubs import Clubs
 from ledger.football.picks import SHARES
 from ledger.record.terms import MAX_ODDS, MAX_STAKE
 from ledger.record.wording import plural
+from ledger.sources.headers import header_zone
 from ledger.sources.match_columns import holds_numbers
 from ledger.sources.number_columns import read_odds
-from ledger.sources.rows import LineNote
+from ledger.sources.rows import LineNote, MatchFile
 from ledger.sources.tables import Table
 from ledger.sources.time_columns import TableTimes, holds_dates
 from ledger.sources.times import is_time_of_day
 
-ZONE = "Europe/London"
-"""The zone that times are read in if nothing names theirs. Nobody is accused on that guess."""
 MOST_REFUSED = 0.25
+_FOREIGN_MONEY = re.compile(r"(?i)[$€₹₦¥₽₺₩฿]|\b(?:eur|usd|aud|nzd|kr|ksh|zł)\b|\d,\d\d?(?!\d)")
 
 
-def read_sheet(table: Table, clubs: Clubs, has_results: bool) -> Sheet:
+def read_sheet(table: Table, clubs: Clubs, files: Sequence[MatchFile]) -> Sheet:
     notes: list[str] = []
     subjects = read_subjects(table, clubs)
     with table.forgiving() as bad_odds:
@@ -78,13 +80,15 @@ def read_sheet(table: Table, clubs: Clubs, has_results: bool) -> Sheet:
     if (
         not outcomes.stated
         and not any(outcomes.goals)
-        and _shows_no_losses(table, claims, has_results)
+        and _shows_no_losses(table, claims, bool(files))
     ):
         _refuse_without_results(table)
     rounding = money.rounding if money else 0.0
     sums = bad_sums(table, money, claims) if money else []
     _fill_odds(table, claims, bad_odds, notes)
     claims = _settled(table, claims, outcomes, rounding)
+    if files and bad_times:
+        add_years(table, [leg for claim in claims for leg in (claim, *claim.legs)], files, clubs)
     if undated := [
         c
         for c in claims
@@ -148,6 +152,14 @@ def _read_times(
 ]:
     if "time" in table and "date" not in table and holds_dates(table, "time"):
         table.assign("date", table.place("time"))
+    # Date posted and Time posted are one moment. A zone in the second's header would be lost.
+    hours = [
+        cells
+        for place in table.places("logged")
+        if any(map(is_time_of_day, (cells := table.trimmed(place))[:200]))
+        and not _has_dates(cells)
+        and not header_zone(table.headers[place])
+    ]
     for field in ("logged", "settled"):
         # Settled may hold yes or no, and Time posted a time of day that could be the day before's.
         dated = [place for place in table.places(field) if _has_dates(table.trimmed(place))]
@@ -157,9 +169,21 @@ def _read_times(
             table.drop(field)
     posted = "logged" if "logged" in table else "created"
     times = TableTimes(table, ZONE, [posted, "settled"], earliest=True, needs_kickoffs=False)
-    zoned = map(times.states_zone, (posted, "kickoff", "settled"))
-    clocks = Clocks(posted == "logged", *zoned)
-    return clocks, times.kickoffs(), times.moments(posted), times.moments("settled")
+    clocks = Clocks(
+        shows_posting=posted == "logged",
+        posted_zoned=times.states_zone(posted),
+        kickoff_zoned=times.states_zone("kickoff"),
+        settled_zoned=times.states_zone("settled"),
+        foreign_money=_has_foreign_money(table),
+    )
+    moments = times.moments(posted, hours[0] if len(hours) == 1 and posted == "logged" else None)
+    return clocks, times.kickoffs(), moments, times.moments("settled")
+
+
+def _has_foreign_money(table: Table) -> bool:
+    places = [p for field in ("odds", "stake", "profit", "return") for p in table.places(field)]
+    texts = (text for p in places for text in (table.headers[p], *table.cells(p)[:200]))
+    return any(map(_FOREIGN_MONEY.search, texts))
 
 
 def _has_dates(cells: Sequence[str]) -> bool:

@@ -119,7 +119,7 @@ def read_sheet_stakes(table: Table, notes: list[str]) -> list[float | None]:
     mark = decimal_mark(table)
 
     def read(cell: str) -> float:
-        text, each_way = _EACH_WAY.subn("", re.sub(r"(?i)(?<=pt|ts) win$|/10$", "", cell))
+        text, each_way = _EACH_WAY.subn("", re.sub(r"(?i)(?<=pt|ts) win$|/10$| ?%$", "", cell))
         if each_way and "profit" not in table and "return" not in table:
             raise InputError("An each-way bet needs its profit. Add a column for it.")
         return 0.0 if is_zero(text) else parse_stake(text, mark) * (1 + each_way)

@@ -149,6 +149,16 @@ LAYOUTS = {
         2026-10-17,Hull v Coventry,Hull @ 2.50,10,W
         2026-10-17,Derby v Watford,Over 2.5 @ 4/5,20,L
         2026-10-18,Sheffield United v Bristol City,Bristol City @4.0,10,W""",
+    "two names in a header": """
+        Date,Fixture / Event,Selection,Bet Type,Odds,Stake (1-10),Win,Lay Bet
+        2026-10-17,Hull v Coventry,Hull,Head to Head,2.5,10,Y,
+        2026-10-17,Derby v Watford,Over 2.5,,1.8,20,N,
+        2026-10-18,Sheffield United v Bristol City,Bristol City,Head to Head,4,10,Y,""",
+    "stakes as a share of the bank": """
+        Date,Match,Tip,Odds,Stake %,Result
+        17/10,Hull v Coventry,Hull,2.5,10%,W
+        ,Derby v Watford,Over 2.5,1.8,20%,L
+        18/10,Sheffield United v Bristol City,Bristol City,4,10%,W""",
     "no year": """
         Date,Match,Tip,Odds,Stake,Result
         17-Oct,Hull v Coventry,Hull,2.5,10,W
@@ -160,7 +170,6 @@ LAYOUTS = {
         1.8,20,L
         4,10,W""",
 }
-UNDATED = ("no year", "bare")
 
 
 def totals(figures):
@@ -173,7 +182,23 @@ def test_every_layout_gives_the_same_total_and_no_accusation(audited, name, chec
     report = audited(LAYOUTS[name], checked)
     assert totals(report.claimed) == totals(report.audited) == (3, 40, 25)
     assert (report.findings, report.refused) == ([], [])
-    assert report.counts.checked == (3 if checked and name not in UNDATED else 0)
+    assert report.counts.checked == (3 if checked and name != "bare" else 0)
+
+
+def test_a_chance_meeting_in_another_season_gives_no_year(audited):
+    report = audited(
+        """
+        Date,Match,Tip,Odds,Stake,Result
+        17-Oct,Hull v Coventry,Draw,3.4,1,W
+        3-Nov,Derby v Watford,Derby,2.2,1,W"""
+    )
+    assert (report.findings, report.counts.checked) == ([], 0)
+
+
+def test_a_lay_bet_column_marks_lays(audited):
+    text = "Date,Match,Tip,Odds,Stake,Win,Lay Bet\n2026-10-17,Hull v Coventry,Hull,2.6,10,N,Y"
+    report = audited(text)
+    assert (report.findings, report.audited.profit) == ([], -16)
 
 
 def test_a_data_frame_in_gives_graded_rows_out(sheet, results):

@@ -25,10 +25,10 @@ _BRACKETED_UNIT = (
 
 
 def _words(header: str) -> list[str]:
+    header = header.removeprefix("ï»¿")  # The mark of a UTF-8 file pasted to an older one.
     text = unicodedata.normalize("NFKD", re.sub(_BRACKETED_UNIT, "", header)).translate(_SYMBOLS)
-    text = re.sub(r"(?<=\w) ?#\s*$", " no", text).replace(
-        "+/-", " net "
-    )  # Bet # is a number, not the bet.
+    # Bet # is a number, not the bet.
+    text = re.sub(r"(?<=\w) ?#\s*$", " no", text).replace("+/-", " net ")
     text = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", re.sub(r"[\u0300-\u036f]", "", text)).lower()
     return re.findall(
         r"(?:[^\W_]|(?<=[0-9])\.(?=[0-9]))+", re.sub(r"(?<=\d)[_, ](?=\d)", ".", text)

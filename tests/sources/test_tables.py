@@ -235,3 +235,10 @@ def test_milliseconds_from_pandas_and_goals_from_numpy(matches):
     text = '[{"date":2123506800000,"home":"Hull","away":"Derby","FTHG":"2.0e+00","FTAG":0}]'
     [report] = matches(text).reports
     assert (report.match.kickoff, report.goals) == (datetime(2037, 4, 16, 15, tzinfo=UTC), (2, 0))
+
+
+def test_a_marked_file_pasted_to_an_older_one_keeps_its_first_column(matches):
+    text = "Div,Date,HomeTeam,AwayTeam,FTHG,FTAG\n{},16/08/2024,{},1,0\n"
+    old, new = text.format("D1", "Köln,Mainz"), text.format("E1", "Hull,Derby")
+    reports = matches(old.encode("cp1252") + new.encode("utf-8-sig")).reports
+    assert [report.match.competition for report in reports] == ["D1", "E1"]

@@ -92,6 +92,7 @@ def read_config(path: Path) -> Config:
         config = msgspec.convert(table, Config)
         _require_sense(config)
         config = _rooted(config, path.absolute().parent)
+        _require_secrecy(config)
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path} is not valid TOML: {error}.") from None
     except msgspec.ValidationError as error:
@@ -165,6 +166,16 @@ def _require_sense(config: Config) -> None:
     else:
         return
     raise msgspec.ValidationError(fault)
+
+
+def _require_secrecy(config: Config) -> None:
+    sealed = [Path(own.file) for own in config.record if own.seal]
+    for file in sealed:
+        if config.publish and file.resolve().is_relative_to(Path(config.publish.folder).resolve()):
+            raise msgspec.ValidationError(
+                f"{file.name} holds picks to seal, but is inside the folder that is published, "
+                "where anyone could read them. Move it out"
+            )
 
 
 def _require_known_names(config: Config) -> None:

@@ -4,6 +4,7 @@ The site's settings serve this comparison alone. They never reach the reader's g
 """
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
 from html.parser import HTMLParser
@@ -18,7 +19,7 @@ from ledger.errors import InputError, UnavailableError, VerificationError
 from ledger.log.notes import WITNESS_KEY, VerifierKey
 from ledger.record.gathering import Gathered
 from ledger.record.published import FIGURES, FRONT_PAGE, Place, read_published
-from ledger.record.published_figures import StatedTrust, Statement, shown_figures, sources_used
+from ledger.record.published_figures import StatedTrust, Statement, front_page_figures, sources_used
 from ledger.record.rules import Book
 from ledger.record.scorecard import score_track
 from ledger.record.scores import Scorecard
@@ -97,7 +98,10 @@ def _check(place: Place, track: TrackRecord) -> SiteCheck:
         return SiteCheck(differences=[str(error)])
 
     recomputed = msgspec.json.decode(msgspec.json.encode(theirs.models))
-    differences = [*_json_differences(stated.models, recomputed), *_page_differences(page, theirs)]
+    differences = [
+        *_json_differences(stated.models, recomputed),
+        *page_differences(page, front_page_figures(theirs, track.gathered.trials)),
+    ]
     if differences and stated.trust.against and not same_sources:
         names = ", ".join(repr(source.name[:100]) for source in stated.trust.against[:10])
         differences.insert(0, f"It says that it used {names}: give the same files with --against.")
@@ -194,29 +198,26 @@ class _MarkedText(HTMLParser):
             self.found[-1][1].append(data)
 
 
-def _page_differences(page: bytes, card: Scorecard) -> Iterator[str]:
-    expected = {f"notice/{n}": notice for n, notice in enumerate(card.notices)}
-    required = list(expected)
-    for n, score in enumerate(card.models):
-        expected |= {f"{n}/{name}": text for name, text in shown_figures(score).items()}
-        required += f"{n}/model", f"{n}/verdict"
-        if score.bets.n:
-            required += f"{n}/ROI", f"{n}/ROI band"
-            required += [f"{n}/worst ROI"] * (score.record == "forward")
-    parser = _MarkedText()
+def page_differences(page: bytes, figures: list[tuple[str, str]]) -> Iterator[str]:
+    """A true figure misleads too, if it stands under another model's name."""
+    parser, expected = _MarkedText(), dict(figures)
     try:
         parser.feed(page.decode(errors="replace"))
     except AssertionError:  # How the parser refuses a malformed declaration.
         parser.found = []
     for name, parts in parser.found:
-        text = " ".join("".join(parts).replace("−", "-").split())
-        true = " ".join(expected.get(name, "nothing").replace("−", "-").split())
+        text, true = _plain("".join(parts)), _plain(expected.get(name, "nothing"))
         if text != true:
             yield f"The front page shows {text!r:.80} where the entries give {true!r:.80}."
-    shown = {name for name, _ in parser.found}
-    yield from (
-        f"The front page leaves out {expected[n]!r:.80}." for n in required if n not in shown
-    )
+    required, shown = [name for name, _ in figures], [name for name, _ in parser.found]
+    missing = Counter(required) - Counter(shown)
+    yield from (f"The front page leaves out {name}, {expected[name]!r:.80}." for name in missing)
+    if shown != required and not missing:
+        yield "The front page repeats its figures, or shows them in another order."
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.replace("−", "-").split())
 
 
 def _other_verdicts(theirs: Scorecard, ours: Scorecard) -> Iterator[str]:

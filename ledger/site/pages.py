@@ -11,7 +11,7 @@ import msgspec
 from ledger.models.trials import summarise_trials
 from ledger.record.exporting import write_csv
 from ledger.record.published import CHUNK, FIGURES, FRONT_PAGE, chunk_name
-from ledger.record.published_figures import StatedTrust, state_figures
+from ledger.record.published_figures import MOST_CARDS, StatedTrust, shown_trials, state_figures
 from ledger.record.scores import Scorecard
 from ledger.record.track import TrackRecord
 from ledger.site.badges import badge
@@ -26,8 +26,6 @@ from ledger.sources.watching import watched
 
 SOME_ADDRESS = "https://YOUR-SITE/"
 """Stands in for an address that is not known, until the page's script replaces it."""
-MOST_CARDS = 8
-"""With more models than this, the front page has a table, and their own pages the rest."""
 _COMING_MATCHES, _COMING_LINES = 9, 90
 _SHARED_WEEKS, _MOST_SNIPPETS = 3, 400
 
@@ -54,8 +52,9 @@ def site_files(track: TrackRecord, card: Scorecard, url: str | None) -> Iterator
     yield from record_files(lines, games, shared)
 
     forward = {model.score.model: model for model in models if model.score.record == "forward"}
-    each_week = len(lines) // max(len(weeks), 1) + 1
-    for week in watched(weeks, "Writing the embeds", len(lines), each_week):
+    for week in watched(
+        weeks, "Writing the embeds", len(lines), lambda _: len(lines) // len(weeks)
+    ):
         present = sorted({line.model for match in week.cards for line in match.lines})
         values = {"week": week, "matches": week_html(week), "models": [forward[m] for m in present]}
         yield week.path, render("embed.html", **shared, **values, root="../")
@@ -84,6 +83,7 @@ def site_files(track: TrackRecord, card: Scorecard, url: str | None) -> Iterator
         coming_weeks=list({week.start: week for week, _ in coming}.values())[:3],
         coming_cards=cards_html(_first_few([match for _, match in coming]), named=True),
         trials=summarise_trials(track.gathered.trials),
+        trials_heading=shown_trials(track.gathered.trials),
         authorities=sorted(track.proofs.authorities),
         last_proof=_last_proof(track),
         command=shlex.join(["prekick", "verify", url or SOME_ADDRESS, "--key", card.key]),

@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from ledger.errors import InputError, UnavailableError, VerificationError
+from ledger.log.keys import key_path
 from ledger.log.merkle import MemoryTree, leaf_hashes
 from ledger.log.notes import Checkpoint
 from ledger.record.published import (
@@ -61,6 +62,7 @@ def publish(
     path, address = Path(folder).expanduser(), None if url is None else _public_address(url)
     track = trusted_track(record, trust)
     track.since = None  # The site shows whole records: no owner chooses where they start.
+    _refuse_a_folder_with_keys(path, track.log)
     before = _size_already_published(path, track.log)
     card = score_track(track)
     last = CHECKPOINT, str(track.log.note).encode()
@@ -87,6 +89,15 @@ def _public_address(url: str) -> str:
             "such as https://example.org/tips/."
         )
     return quote(address, safe=":/%[]")
+
+
+def _refuse_a_folder_with_keys(folder: Path, log: VerifiedLog) -> None:
+    keys = key_path(log.key).parent
+    if keys.resolve().is_relative_to(folder.resolve()) and any(keys.glob("*.key")):
+        raise InputError(
+            f"{folder} holds your private keys, in {keys}, and uploading it would give them away. "
+            "Name another folder. Nothing was published."
+        )
 
 
 def _size_already_published(folder: Path, log: VerifiedLog) -> int:

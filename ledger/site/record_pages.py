@@ -24,7 +24,7 @@ def record_files(
     count = max(len(lines) // ROWS, 1)
     names = [*(f"{number}.html" for number in range(1, count)), "index.html"]
     contents = []
-    for index, name in watched(enumerate(names), "Writing the record", len(lines), ROWS):
+    for index, name in watched(enumerate(names), "Writing the record", len(lines), lambda _: ROWS):
         start = index * ROWS
         shown = lines[start:] if index == count - 1 else lines[start : start + ROWS]
         rows = [

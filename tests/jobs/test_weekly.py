@@ -178,6 +178,7 @@ def test_a_model_does_not_enter_leagues_that_nothing_will_settle(book, config, l
         ("flat 1", "flta 1", "not a staking rule"),
         ("data:E1", "data:EI", "no feed 'EI'"),
         ("football-data:E1", "footbal-data:E1", "names no provider"),
+        ("[publish]", '[[record]]\nfile = "site/a.csv"\nseal = true\n[publish]', "Move it out"),
         (STARTER, "# Soon.", "nothing to do"),
     ],
 )

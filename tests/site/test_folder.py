@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 from hashlib import sha256
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,7 +13,9 @@ import pytest
 from ledger import InputError, Ledger, Trust, UnavailableError, verify
 from ledger.record.published import published_checkpoint
 from ledger.site import publishing
+from ledger.site.folder import Changes, update_folder
 from ledger.site.publishing import publish
+from ledger.sources.watching import watching
 from support.cli import ok, prekick
 from support.forging import entries, resign, sql
 from support.seasons import KICKOFF, START, gameweek, home_bets
@@ -63,7 +66,12 @@ def test_a_publish_that_fails_at_any_step_leaves_a_record_that_verifies(
     book, site, tmp_path, monkeypatch
 ):
     bet_on(book, 2, "second")
-    real, sizes = os.replace, set()
+    real, sizes, files = os.replace, set(), []
+    with monkeypatch.context() as patch:  # Render once: it is the moves that are made to fail.
+        patch.setattr(
+            publishing, "update_folder", lambda _, new, __: files.extend(new) or Changes(0, 0, 0)
+        )
+        publish(book.path, site)
     for failing in itertools.count():
         copy, calls = shutil.copytree(site, tmp_path / f"try{failing}"), itertools.count()
 
@@ -76,7 +84,7 @@ def test_a_publish_that_fails_at_any_step_leaves_a_record_that_verifies(
             patch.setattr(os, "replace", replace)
             patch.setattr(shutil, "rmtree", lambda *_, **__: None)  # As if it were killed.
             try:
-                publish(book.path, copy)
+                update_folder(copy, files)
                 break
             except UnavailableError:
                 pass
@@ -89,6 +97,24 @@ def test_a_publish_that_fails_at_any_step_leaves_a_record_that_verifies(
             assert not list(copy.glob(".*"))
     assert sizes == {5, 7}
     assert failing > 10
+
+
+def test_a_long_publish_reports_its_progress(book, site, monkeypatch):
+    monkeypatch.setattr("ledger.sources.watching._LONG", 0)
+    heard = []
+    with watching(lambda *report: heard.append(report)):
+        publish(book.path, site)
+    assert {("Writing the record", 0, 2), ("Writing the embeds", 0, 2)} <= set(heard)
+    assert heard[-1] == ("", 0, None)
+
+
+def test_a_folder_that_holds_the_private_key_is_refused(book):
+    home = Path(os.environ["PREKICK_HOME"])
+    before = contents(home)
+    with pytest.raises(InputError, match="holds your private keys"):
+        publish(book.path, home)
+    assert contents(home) == before
+    assert publish(book.path, home / "site").written
 
 
 def test_other_peoples_files_are_left_alone(book, tmp_path):

@@ -284,3 +284,7 @@ def test_thin_and_lopsided_records_publish_and_compare_cleanly(book, clock, tmp_
                 r"(?<![a-z])(nan|None(?!\.)|<NA>)(?![a-z])", page.read_text("utf-8")
             )
     assert "Infinite" in Page(tmp_path / f"site/models/{slug('certain')}-backtest.html").text
+    book.record(pd.concat(home_bets(week[:1], model=name) for name in "ab"), retrospective=True)
+    publish(book.path, tmp_path / "site")  # Now there are too many for cards.
+    assert 'class="card overview"' in (tmp_path / "site/index.html").read_text("utf-8")
+    assert ok("verify", tmp_path / "site")["site"]["differences"] == []

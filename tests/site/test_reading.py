@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 
 import numpy as np
 import pytest
@@ -10,6 +11,10 @@ from ledger import AnchorSettings, Ledger, Trust, UnavailableError, verify
 from ledger.log.notes import WITNESS_KEY, Signer
 from ledger.record import published
 from ledger.record.published import published_checkpoint
+from ledger.record.published_check import page_differences
+from ledger.record.published_figures import front_page_figures
+from ledger.record.scorecard import score_track
+from ledger.record.verification import trusted_track
 from ledger.site.publishing import publish
 from support.cli import ok, prekick
 from support.loopback import serving
@@ -28,7 +33,8 @@ def edit_figures(site, change):
 def test_a_folder_and_its_url_give_the_answers_of_the_ledger_file(varied, serve, tmp_path):
     url = serve(varied.site)
     scores, checked = (ok(command, varied.book.path, *AS_OF) for command in ("score", "verify"))
-    for number, place in enumerate((varied.site, url.rstrip("/"), url + "index.html#check")):
+    assert str(published_checkpoint(url.rstrip("/"))) == varied.book.checkpoint()
+    for number, place in enumerate((varied.site, url + "index.html#check")):
         assert ok("score", place, *AS_OF) == scores
         found = ok("verify", place, *AS_OF)
         for key in ("ok", "entries", "evidence", "problems", "not_proved"):
@@ -109,6 +115,7 @@ def test_verify_says_when_the_stated_figures_differ(site_copy, change, said):
         ),
         ('/ROI">+', '/ROI">+1', "shows '+1"),
         ('data-figure="0/', 'data-gone="0/', "leaves out"),
+        (">2 variants tried", ">1 variant tried", "shows '1 variant tried"),
         ("runs on a simulated clock", "is real", "shows 'This ledger is real"),
     ],
 )
@@ -118,6 +125,25 @@ def test_verify_says_when_the_front_page_was_edited(site_copy, true, false, said
     check = verify(site_copy).site
     assert not check.matches
     assert said in check.differences[0]
+
+
+def test_no_figure_can_lose_its_mark_or_move_to_another_model(varied):
+    track = trusted_track(varied.book.path, varied.trust)
+    figures = front_page_figures(score_track(track), track.gathered.trials)
+    page = (varied.site / "index.html").read_text("utf-8")
+
+    def differences(text):
+        return list(page_differences(text.encode(), figures))
+
+    assert differences(page) == []
+    marks = list(re.finditer(r'<span data-figure="([^"]+)">[^<]*</span>', page))
+    assert len(marks) == page.count("data-figure") > 50
+    for mark in marks:
+        (said,) = differences(f"{page[: mark.start()]}<span>999</span>{page[mark.end() :]}")
+        assert f"leaves out {mark[1]}" in said
+    one, other = [mark[0] for mark in marks if mark[1].endswith("/model")][:2]
+    swapped = other.join(part.replace(other, one) for part in page.split(one))
+    assert "another order" in differences(swapped)[0]
 
 
 def test_nothing_that_a_site_names_is_opened(site_copy, varied, serve, tmp_path):

@@ -1,8 +1,6 @@
 """Commands for features, forecasters and backtests."""
 
 import os
-import sys
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -25,7 +23,6 @@ from .options import (
     read_options,
 )
 from .output import emit, say, warn
-from .progress import showing_progress
 from .writes import PARTLY_DONE, finish, warn_of_refused
 
 LEAKS = 2
@@ -54,7 +51,7 @@ def features(
     ] = None,
     check: Annotated[
         str | None,
-        Option(metavar="MODULE:NAME", help="Use your own feature function. Exits 1 if it leaks."),
+        Option(metavar="MODULE:NAME", help="Use your own feature function. Exits 2 if it leaks."),
     ] = None,
     check_days: Annotated[
         int, Option(metavar="N", min=1, help="How many days the leak check tries.")
@@ -72,16 +69,15 @@ def features(
     """Show outcome rates by band of each feature, and check the features for leaks."""
     from ledger.models.bands import feature_report
 
-    with showing_progress():
-        report = feature_report(
-            sources,
-            features=feature or (),
-            function=check,
-            min_played=min_played,
-            days=check_days,
-            ledger=_ledger_if_any(ledger),
-            read=read_options(column, date_order, timezone, sheet),
-        )
+    report = feature_report(
+        sources,
+        features=feature or (),
+        function=check,
+        min_played=min_played,
+        days=check_days,
+        ledger=_ledger_if_any(ledger),
+        read=read_options(column, date_order, timezone, sheet),
+    )
     code = warn_of_refused(report.sources)
     emit(report, as_json, lambda report: reports.show_features(report, target))
     raise typer.Exit(code if report.leak_check.ok else LEAKS)
@@ -128,23 +124,21 @@ def backtest(
 
     book = _ledger_if_any(ledger)
     try:
-        with showing_progress():
-            result = backtesting.backtest(
-                model,
-                sources,
-                test_from=test_from,
-                test_to=test_to,
-                train_from=train_from,
-                competitions=competition or (),
-                walk_forward=walk_forward,
-                refit_days=refit_days,
-                min_played=min_played,
-                settings=_settings(settings),
-                sweep=sweep,
-                ledger=book and Ledger(book.path, dry_run=dry_run),
-                read=read_options(column, date_order, timezone, sheet),
-                progress=_tracked,
-            )
+        result = backtesting.backtest(
+            model,
+            sources,
+            test_from=test_from,
+            test_to=test_to,
+            train_from=train_from,
+            competitions=competition or (),
+            walk_forward=walk_forward,
+            refit_days=refit_days,
+            min_played=min_played,
+            settings=_settings(settings),
+            sweep=sweep,
+            ledger=book and Ledger(book.path, dry_run=dry_run),
+            read=read_options(column, date_order, timezone, sheet),
+        )
     except NotCountedError as dry:
         message = str(dry)
         finish(dry.plan, as_json, lambda _: say(message))
@@ -194,32 +188,22 @@ def predict(
     """Record forecasts for coming fixtures, and bets if the model has declared a staking rule."""
     from ledger.models import predicting
 
-    with showing_progress():
-        outcome = predicting.predict(
-            Ledger(ledger, dry_run=dry_run),
-            model,
-            sources or (),
-            name=name,
-            settings=_settings(settings),
-            days=days,
-            seal=seal,
-            read=read_options(column, date_order, timezone, sheet),
-            staking=staking,
-            competitions=competition or (),
-        )
+    outcome = predicting.predict(
+        Ledger(ledger, dry_run=dry_run),
+        model,
+        sources or (),
+        name=name,
+        settings=_settings(settings),
+        days=days,
+        seal=seal,
+        read=read_options(column, date_order, timezone, sheet),
+        staking=staking,
+        competitions=competition or (),
+    )
     code = warn_of_refused(outcome.sources)
     for note in outcome.refused:
         warn(f"{outcome.predictions[note.line - 1].match}: {note.reason}")
     finish(outcome, as_json, reports.show_predicted, PARTLY_DONE if outcome.refused else code)
-
-
-def _tracked(steps: range) -> Iterable[int]:
-    if len(steps) == 1 or not sys.stderr.isatty():
-        return steps
-    from rich.console import Console
-    from rich.progress import track
-
-    return track(steps, "Fitting", console=Console(stderr=True), transient=True)
 
 
 def _ledger_if_any(path: Path | None) -> Ledger | None:

@@ -18,9 +18,9 @@ from ledger.models.backtest_report import (
     adjusted_p_value,
     explain,
 )
-from ledger.models.counting import count_trial
+from ledger.models.counting import count_trial, forecasts_hash
 from ledger.models.diagnosis import diagnose
-from ledger.models.evaluation import Progress, Split
+from ledger.models.evaluation import Split
 from ledger.models.forecaster import chance_columns
 from ledger.models.loading import Loaded, load
 from ledger.models.match_table import FIXTURE, Sources, is_played, table_hash
@@ -49,7 +49,6 @@ def backtest(
     sweep: Sweep | None = None,
     ledger: Ledger | None = None,
     read: ReadOptions | None = None,
-    progress: Progress = iter,
 ) -> Backtest:
     """Test a forecaster on the matches from `test_from`. Without `ledger`, nothing is counted.
 
@@ -74,10 +73,10 @@ def backtest(
     if ledger and ledger.dry_run:
         train, test, _ = evaluation.divide(first.prepare(loaded.table), split)
         raise NotCountedError(BacktestPlan(len(variants), len(train), len(test), dry_run=True))
-    each_variant, each_fit = (progress, iter) if swept else (iter, progress)
+    points = [f"{swept}={value} ({n} of {len(values)})" for n, value in enumerate(values, 1)]
     results = [
-        _counted_run(variants[step], loaded, split, ledger, each_fit)
-        for step in each_variant(range(len(variants)))
+        _counted_run(variant, loaded, split, ledger, f"Fitting {label}")
+        for variant, label in zip(variants, points or [first.name], strict=True)
     ]
     best = min(results, key=lambda result: result.test.log_loss.value or 0.0)
     best.looks = results[-1].looks
@@ -97,9 +96,9 @@ def backtest(
 
 
 def _counted_run(
-    variant: Variant, loaded: Loaded, split: Split, ledger: Ledger | None, progress: Progress
+    variant: Variant, loaded: Loaded, split: Split, ledger: Ledger | None, doing: str
 ) -> Backtest:
-    run = evaluation.run(variant, variant.prepare(loaded.table), split, progress)
+    run = evaluation.run(variant, variant.prepare(loaded.table), split, doing)
     tested = run.test.matches
     train = evaluation.figures(run.train, "1x2", run.training)
     scored = {
@@ -141,7 +140,9 @@ def _counted_run(
         days = (date.fromordinal(day) for day in tested["day"].iloc[[0, -1]])
         actual = structs.replace(split, test_from=next(days), test_to=next(days))
         chosen = {key: value for key, value in structs.asdict(actual).items() if value}
-        settings = {"model": variant.settings, "split": chosen}
+        settings: dict[str, object] = {"model": variant.settings, "split": chosen}
+        if variant.runs_own_code:  # It may differ in a closure, a seed or a file that it reads.
+            settings["forecasts"] = forecasts_hash(run.test.chances)
         counted = count_trial(ledger, variant.name, settings, result.data, tested)
         result.trial, result.looks, result.variants, result.simulated = counted
     return result

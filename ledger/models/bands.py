@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
@@ -25,8 +24,6 @@ from ledger.record.outcomes import SourceRead
 from ledger.scoring.estimate import Estimate, mean_estimate
 from ledger.sources.rows import ReadOptions
 
-Target = Literal["home-win", "1x2", "goals"]
-TARGETS: tuple[Target, ...] = get_args(Target)
 USUAL_FEATURES = ("form", "position", "rest", "crowds")
 BUILT_IN = "the built-in features"
 

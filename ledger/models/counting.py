@@ -2,11 +2,14 @@
 
 from collections.abc import Mapping
 from datetime import UTC, date, datetime
+from hashlib import sha256
 from typing import NamedTuple
 
 import msgspec
+import numpy as np
 import pandas as pd
 
+from ledger.models.forecaster import Chances
 from ledger.models.trials import Looks
 from ledger.record import links
 from ledger.record.entries import NAME_LENGTH, Span, Trial, storable
@@ -51,6 +54,12 @@ def count_trial(
         ]
         seq, simulated = draft.add(trial), draft.genesis.simulated
     return Counted(seq, len(Looks(trials).at(trial)), count_variants(trials), simulated)
+
+
+def forecasts_hash(chances: Chances) -> str:
+    """Hash forecasts in millionths, since the last bits of a fit vary by machine."""
+    p = np.nan_to_num(np.hstack([chances[market] for market in sorted(chances)]), nan=-1)
+    return sha256(np.rint(p * 1e6).astype("<i4").tobytes()).hexdigest()[:16]
 
 
 def _spans(tested: pd.DataFrame) -> tuple[Span, ...]:

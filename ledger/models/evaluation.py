@@ -1,7 +1,7 @@
 """Running one variant on a split of the matches, and scoring it. Nothing here is counted."""
 
-from collections.abc import Callable, Iterable
 from datetime import date
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -19,11 +19,9 @@ from ledger.scoring.estimate import Estimate, mean_estimate
 from ledger.scoring.figures import MarketFigures, compare, market_figures
 from ledger.scoring.margin import fair_probabilities
 from ledger.scoring.scores import ForecastScores, score_forecasts
+from ledger.sources.watching import stepping
 
 _YEAR_DAYS = 365
-
-Progress = Callable[[range], Iterable[int]]
-"""It wraps the steps of long work, as `tqdm` does."""
 
 
 class Split(Struct, frozen=True, kw_only=True):
@@ -84,8 +82,8 @@ def divide(table: pd.DataFrame, split: Split) -> tuple[pd.DataFrame, pd.DataFram
     return train, test, int(in_period.sum()) - len(test)
 
 
-def run(variant: Variant, table: pd.DataFrame, split: Split, progress: Progress) -> Run:
-    """Forecast each test match from a fit to earlier days only."""
+def run(variant: Variant, table: pd.DataFrame, split: Split, doing: str) -> Run:
+    """Forecast each test match from a fit to earlier days only. `doing` labels the progress."""
     train, test, too_early = divide(table, split)
     history = variant.training(_usable(table, split), split.min_played)
     if variant.traits.rates_clubs:
@@ -93,12 +91,12 @@ def run(variant: Variant, table: pd.DataFrame, split: Split, progress: Progress)
 
     days = history["day"].to_numpy()
     learnt_from = history.iloc[: np.searchsorted(days, split.test_from.toordinal())]
-    variant.fit(learnt_from)
-    in_sample = Forecasts(train, variant.predict(train, in_sample=True)).answered()
     parts, starts = [], _refits(test["day"].to_numpy(), split.refit_days)
-    edges = [*starts, len(test)]
-    for step in progress(range(len(starts))):
-        fixtures = test.iloc[edges[step] : edges[step + 1]]
+    for start, end in stepping(list(pairwise([*starts, len(test)])), doing):
+        if start == 0:
+            variant.fit(learnt_from)
+            in_sample = Forecasts(train, variant.predict(train, in_sample=True)).answered()
+        fixtures = test.iloc[start:end]
         known = np.searchsorted(days, fixtures["day"].iloc[0])
         if split.refit_days and known > len(learnt_from):
             variant.fit(history.iloc[:known])

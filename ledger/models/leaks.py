@@ -11,6 +11,7 @@ from ledger.errors import InputError
 from ledger.models.match_table import NOT_YET_KNOWN, ODDS, PLAY, is_played
 from ledger.models.plugins import users_code
 from ledger.record.wording import plural
+from ledger.sources.watching import stepping
 
 FeatureFunction = Callable[[pd.DataFrame], "pd.DataFrame | pd.Series"]
 DAYS_CHECKED = 12
@@ -73,7 +74,7 @@ def find_leaks(
     rng = np.random.default_rng(0)
     leaks: dict[str, Leak] = {}
     chosen = _days_to_try(matches, days)
-    for day in chosen:
+    for day in stepping(chosen, "Checking for leaks"):
         past = (matches["day"] <= day).to_numpy()
         for how, altered in _other_futures(matches, day, rng):
             try:

@@ -69,6 +69,10 @@ class Variant:
         else:
             self.own_features = ""
 
+    @property
+    def runs_own_code(self) -> bool:
+        return "code" in self.settings or bool(self.own_features)
+
     def prepare(self, matches: pd.DataFrame) -> pd.DataFrame:
         """Add the features to a match table. A user's own must pass the leak check."""
         table = with_features(matches)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
@@ -98,21 +99,25 @@ class _Tested(NamedTuple):
         if not (self.clubs and other.clubs):
             return not (self.competition and other.competition)
         kinds = {competition_kind(self.competition), competition_kind(other.competition)}
-        if len(kinds - {""}) > 1:
-            return False
-        # A match takes two clubs. Names that only may be the same need most of a league to agree.
-        if len(self.clubs & other.clubs) >= 2:
-            return True
-        fewer, more = sorted((self.clubs, other.clubs), key=len)
-        alike = sum(any(could_be(club, name) for name in more) for club in fewer)
-        return 2 * alike > len(fewer)
+        return len(kinds - {""}) <= 1 and _could_share_a_match(self.clubs, other.clubs)
+
+
+@lru_cache(maxsize=65536)  # Trials differ in their days far more often than in their clubs.
+def _could_share_a_match(clubs: frozenset[str], others: frozenset[str]) -> bool:
+    # A match takes two clubs. Names that only may be the same need most of a league to agree.
+    if len(clubs & others) >= 2:
+        return True
+    fewer, more = sorted((clubs, others), key=len)
+    alike = sum(any(could_be(club, name) for name in more) for club in fewer)
+    return 2 * alike > len(fewer)
 
 
 class Looks:
     """Trials, grouped by their test matches."""
 
     def __init__(self, trials: Iterable[Trial]) -> None:
-        self._clubs = Clubs()
+        key = Clubs().key
+        self._keys = cache(lambda clubs: frozenset(map(key, clubs)))
         self.groups: dict[tuple[Span, ...], list[Trial]] = {}
         for trial in trials:
             self.groups.setdefault(_spans(trial), []).append(trial)
@@ -129,9 +134,8 @@ class Looks:
         ]
 
     def _keyed(self, spans: Iterable[Span]) -> list[_Tested]:
-        key = self._clubs.key
         return [
-            _Tested(competition_key(s.competition), s.first, s.last, frozenset(map(key, s.clubs)))
+            _Tested(competition_key(s.competition), s.first, s.last, self._keys(s.clubs))
             for s in spans
         ]
 

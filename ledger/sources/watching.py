@@ -1,6 +1,6 @@
 """How a program hears what long work is doing. The library itself prints nothing."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from itertools import islice
@@ -33,6 +33,11 @@ def watched(
 ) -> Iterable[T]:
     """Report progress through `total` rows, if they are many. An item is a row, or holds some."""
     return items if total < _LONG else _reporting(iter(items), text, total, rows_in)
+
+
+def stepping(steps: Sequence[T], text: str) -> Iterable[T]:
+    """Report progress through steps that are each slow, however few they are."""
+    return _reporting(iter(steps), text, len(steps), lambda _: 1)
 
 
 def _reporting(

@@ -7,6 +7,7 @@ from ledger import InputError, Ledger
 from ledger.models.backtesting import backtest
 from ledger.models.registry import FORECASTERS
 from ledger.models.trials import list_trials
+from ledger.sources.watching import watching
 from support.cli import ok, prekick
 
 TEST = {"test_from": "2024-07-01"}
@@ -106,6 +107,26 @@ def test_looks_count_overlap_however_the_matches_are_spelt(league, inventor, boo
     assert (summary.trials, summary.variants, summary.periods[0].looks) == (6, 5, 4)
     assert summary.sentence.startswith("5 variants tried in 6 backtests.")
     assert book.verify().ok
+
+
+def test_own_models_that_differ_only_in_hidden_state_are_different_variants(league, book):
+    def leaning(home):
+        return lambda history, fixtures: [[home, 0.25, 0.75 - home]] * len(fixtures)
+
+    results = [backtest(leaning(home), league, ledger=book, **TEST) for home in (0.4, 0.5, 0.4)]
+    assert [(result.looks, result.variants) for result in results] == [(1, 1), (2, 2), (3, 2)]
+
+
+def test_progress_is_reported_for_each_fit_of_each_point(league):
+    heard = []
+    with watching(lambda *report: heard.append(report)):
+        result = backtest("dixon-coles", league, refit_days=100, sweep="shrinkage=1,9", **TEST)
+    assert result.fits > 1
+    assert heard == [
+        report
+        for text in ("Fitting shrinkage=1 (1 of 2)", "Fitting shrinkage=9 (2 of 2)")
+        for report in [*((text, done, result.fits) for done in range(result.fits)), ("", 0, None)]
+    ]
 
 
 def test_looks_follow_real_matches_across_sources_but_not_across_divisions(seasons, shared, book):

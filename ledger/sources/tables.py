@@ -104,7 +104,11 @@ class Table:
     def trimmed(self, place: int) -> list[str]:
         if place not in self._trimmed:
             cells = self.cells(place)
-            changes = {cell: text for cell in set(cells) if (text := _trimmed(cell)) != cell}
+            changes = {
+                cell: _trimmed(cell)
+                for cell in dict.fromkeys(cells)
+                if cell != cell.strip() or (len(cell) < 5 and cell != _trimmed(cell))
+            }
             self._trimmed[place] = list(map(changes.get, cells, cells)) if changes else cells
         return self._trimmed[place]
 
@@ -143,7 +147,8 @@ class Table:
         cells = cells if isinstance(cells, list) else list(cells)
         values: dict[Cell, Value] = {}
         failures: dict[Cell, str] = {}
-        for cell in set(cells):
+        # In order, since neighbours share their parts and so the processor's cache.
+        for cell in dict.fromkeys(cells):
             try:
                 values[cell] = read(cell)
             except InputError as error:

@@ -99,7 +99,7 @@ class TableTimes:
             return True
         return any(
             header_zone(table.header(name))
-            or all(map(names_zone, set(filter(None, table.column(name))) or {""}))
+            or (any(cells := table.column(name)) and all(map(names_zone, filter(None, cells))))
             for name in present
         )
 

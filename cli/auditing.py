@@ -12,7 +12,6 @@ from ledger.errors import InputError
 from .audit_report import show_audit, show_noise, show_search
 from .options import Columns, DateOrder, Json, Sheet, Timezone, read_options
 from .output import emit
-from .progress import showing_progress
 
 Variants = Annotated[int | None, Option(metavar="N", help="How many variants were tried.")]
 
@@ -72,8 +71,7 @@ def audit(
             "--search",
             advert | for_sheets | {"--variants": variants, "--looks": looks},
         )
-        with showing_progress():
-            found = audits.search(files)
+        found = audits.search(files)
         _write_page(found, html)
         emit(found, as_json, show_search)
         return
@@ -83,16 +81,15 @@ def audit(
             raise InputError(
                 "Audit one FILE at a time, and put --results before each results file."
             )
-        with showing_progress():
-            report = audits.audit(
-                files[0],
-                results=results or (),
-                variants=variants,
-                looks=looks,
-                live_from=live_from,
-                commission=commission,
-                read=read_options(column, date_order, timezone, sheet),
-            ).report
+        report = audits.audit(
+            files[0],
+            results=results or (),
+            variants=variants,
+            looks=looks,
+            live_from=live_from,
+            commission=commission,
+            read=read_options(column, date_order, timezone, sheet),
+        ).report
     elif bets is not None and roi is not None and odds is not None and not search:
         _refuse("an advert", for_sheets)
         report = audits.audit_advert(bets, roi, odds, variants=variants, looks=looks)

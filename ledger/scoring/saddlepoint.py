@@ -21,8 +21,6 @@ def saddlepoint_tail(bets: Payouts, margins: Floats) -> Floats:
     This is Barndorff-Nielsen's r* formula, worked out for a range of tilts and interpolated.
     Beyond that range the last value stands, which overstates the tail.
     """
-    from scipy.special import ndtr
-
     moments = bets.central_moments(6)
     sizes = bets.sizes()
     sd = math.sqrt(moments[0].sum())
@@ -35,7 +33,9 @@ def saddlepoint_tail(bets: Payouts, margins: Floats) -> Floats:
     surplus = float((bets.payout * (bets.paid - bets.chance)).sum())
     # Starting half a gap lower counts a tie with the observed total in full.
     wanted = (surplus + margins - _widest_gap(sizes, moments[0]) / 2) / sd
-    return np.asarray(ndtr(-np.interp(wanted, total, w + np.log(u / w) / w)))
+    z = np.interp(wanted, total, w + np.log(u / w) / w)
+    # SciPy has this tail, but takes longer to import than 100,000 bets take to score.
+    return np.asarray(np.vectorize(math.erfc, otypes=[float])(z / math.sqrt(2)) / 2)
 
 
 def _cumulant_series(moments: list[Floats], sd: float) -> Polynomial:

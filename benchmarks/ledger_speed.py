@@ -15,6 +15,7 @@ from ledger import Ledger
 
 FORECASTS = int(os.environ.get("FORECASTS", 1_000_000))
 MODELS = 10
+IN_AS_MANY_ENTRIES = FORECASTS * MODELS // (MODELS + 2)  # Each match adds a fixture and a result.
 MATCHES_A_WEEK = 250
 PEERS = Path(__file__).with_name("ledger_peers.py")
 FIRST_KICKOFF = pd.Timestamp("2010-01-02 15:00", tz="UTC")
@@ -55,9 +56,9 @@ def build(folder: Path, forecasts: int) -> None:
     matches[-50:].to_csv(folder / "gameweek.csv", index=False)
     matches.to_csv(folder / "results.csv", index=False)
     before = datetime(2010, 1, 1, tzinfo=UTC)
-    book = Ledger.create(folder / "ledger.db", "bench", offline=True, clock=lambda: before)
-    book.record(folder / "forecasts.csv")
-    Ledger(book.path).settle(matches[:-50])
+    book = Ledger.create(folder / "ledger.db", "bench", offline=True)
+    Ledger(book.path, clock=lambda: before).record(folder / "forecasts.csv")
+    book.settle(matches[:-50])
 
 
 def on_a_copy(ledger: Path, *arguments: str | Path) -> float:
@@ -75,7 +76,11 @@ def main(folder: Path) -> None:
     report, small, large = Report(), folder / "small", folder / "large"
     os.environ["PREKICK_HOME"] = str(folder / "home")
     # In a child, since a process that has grown passes its peak memory on to those that it starts.
-    for sized, forecasts in ((small, 1000), (large, FORECASTS)):
+    for sized, forecasts in (
+        (small, 1000),
+        (large, FORECASTS),
+        (folder / "entries", IN_AS_MANY_ENTRIES),
+    ):
         run([sys.executable, __file__, sized, str(forecasts)])
     ledger, empty = large / "ledger.db", folder / "empty.db"
     run([PREKICK, "init", "bench", "--offline", "--ledger", empty])
@@ -93,10 +98,14 @@ def main(folder: Path) -> None:
     appending = run([PEER_PYTHON, PEERS, "append", ledger, folder / "peer.db", str(FORECASTS)])
     report.ratio("record / pymerkle's bulk append", recording, appending.seconds, 3)
 
-    verify, floor = best([PREKICK, "verify", ledger]), best([sys.executable, PEERS, "hash", ledger])
+    entries = folder / "entries/ledger.db"
+    verify, floor = (
+        best([PREKICK, "verify", entries]),
+        best([sys.executable, PEERS, "hash", entries]),
+    )
     report.ratio("verify / reading and hashing alone", verify.seconds, floor.seconds, 3)
     report.memory("verify", verify.peak_megabytes, 300)
-    score = best([PREKICK, "score", ledger])
+    verify, score = best([PREKICK, "verify", ledger]), best([PREKICK, "score", ledger])
     report.ratio("score / verify", score.seconds, verify.seconds, 1.5)
     report.memory("score", score.peak_megabytes, 1000)
     unverified = best(

@@ -23,8 +23,10 @@ def forecast_table(
 
     seq, retrospective = gathered["seq"].to_numpy(), gathered["retrospective"].to_numpy()
     made = np.where(retrospective, gathered["logged"], proofs.made(seq, gathered["at"]))
-    late = (made >= of_fixture("late_from")) | (~retrospective & (seq > of_fixture("first_result")))
-    forecasts = gathered.assign(row=row, match=of_fixture("match"))
+    late = made >= of_fixture("late_from")
+    del made
+    late |= ~retrospective & (seq > of_fixture("first_result"))
+    forecasts = gathered.assign(row=row, match=of_fixture("match").astype(np.int32))
 
     status = of_fixture("state")
     started = (status != OPEN) | (of_fixture("kickoff") <= as_of)
@@ -34,7 +36,7 @@ def forecast_table(
     goals = of_fixture("home_goals"), of_fixture("away_goals")
     return forecasts.assign(
         status=status,
-        grade=proofs.grade(seq, of_fixture("kickoff"), retrospective).astype(np.int8),
+        grade=proofs.grade(seq, of_fixture("kickoff"), retrospective),
         outcome=_outcomes(forecasts, (of_fixture("state") == SCORED), *goals),
     )
 
@@ -44,22 +46,28 @@ def _superseded(forecasts: pd.DataFrame, on_time: Mask) -> Mask:
     retrospective = forecasts["retrospective"].to_numpy()
     markets = forecasts["market"].cat.categories
     market = forecasts["market"].cat.codes.to_numpy()
-    model_record = forecasts["model"].cat.codes.to_numpy().astype(np.int64) * 2 + retrospective
-    subject = model_record * (len(forecasts) and forecasts["match"].max() + 1)
-    subject += forecasts["match"].to_numpy()
-
-    order = np.flatnonzero(on_time)
+    # One number for each subject, built in place to spare the memory of a million rows.
+    subject = forecasts["model"].cat.codes.to_numpy().astype(np.int64)
+    for part, size in (
+        (retrospective, 2),
+        (forecasts["match"].to_numpy(), int(forecasts["match"].to_numpy().max(initial=0)) + 1),
+        (market, len(markets)),
+    ):
+        subject *= size
+        subject += part
+    keys = [subject, on_time]
     if forecasts["logged"].notna().any():
-        made = np.where(retrospective, forecasts["logged"].fillna(forecasts["at"]), 0)
-        order = order[np.argsort(made[order], kind="stable")]
+        keys.insert(0, np.where(retrospective, forecasts["logged"].fillna(forecasts["at"]), 0))
+    order = np.lexsort(keys)[len(on_time) - on_time.sum() :]
+    in_order = subject[order]
     superseded = np.zeros(len(forecasts), np.bool_)
-    superseded[order] = pd.Index((subject * len(markets) + market)[order]).duplicated(keep="last")
+    superseded[order[:-1][in_order[:-1] == in_order[1:]]] = True
 
     if ANY_TOTAL in markets:
         # A hidden line may revise any earlier total, and nothing is known to revise it.
         hidden = market == markets.get_loc(ANY_TOTAL)
         seq = forecasts["seq"].to_numpy()
-        last_hidden = pd.Series(np.where(hidden & on_time, seq, -1)).groupby(subject)
+        last_hidden = pd.Series(np.where(hidden & on_time, seq, -1)).groupby(subject - market)
         is_total = np.asarray(markets.str.startswith("ou"))[market]
         superseded |= is_total & (seq < last_hidden.transform("max").to_numpy())
         superseded &= ~hidden

@@ -41,13 +41,14 @@ class Gathered:
         self.clock_steps_back: list[int] = []
         self._models: dict[str, int] = defaultdict(count().__next__)
         self._markets: dict[str, int] = defaultdict(count().__next__)
-        self._columns: list[dict[str, np.ndarray]] = []
+        # One growing buffer for each column, since joining pieces would hold everything twice.
+        self._columns: dict[str, bytearray] = defaultdict(bytearray)
 
     def __call__(self, bodies: list[bytes], entries: list[AnyEntry]) -> None:
         times = [self.last_at or entries[0].at, *map(attrgetter("at"), entries)]
         self.clock_steps_back += (e.seq for e in compress(entries, map(lt, times[1:], times)))
         self.last_at = times[-1]
-        self._columns.append(self._as_columns([e for e in entries if type(e) is Forecast]))
+        self._keep([entry for entry in entries if type(entry) is Forecast])
         for entry in compress(entries, map(_RARE.__contains__, map(type, entries))):
             if isinstance(entry, Timestamp | Cosignature):
                 self.proofs.append(entry)
@@ -65,17 +66,22 @@ class Gathered:
             for position in book.positions.values()
             if isinstance(position.entry, Sealed) and position.entry.cover.risk is None
         ]
-        parts = [*self._columns, self._as_columns([f for f in sealed if isinstance(f, Forecast)])]
-        self._columns = []
-        frame = pd.DataFrame(
-            {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])},
-            copy=False,
-        )
+        added = self._keep([entry for entry in sealed if isinstance(entry, Forecast)])
+        columns = {
+            name: np.frombuffer(self._columns.pop(name), new.dtype) for name, new in added.items()
+        }
+        frame = pd.DataFrame(columns, copy=False)
         for name, codes in (("model", self._models), ("market", self._markets)):
             frame[name] = pd.Categorical.from_codes(frame[name].to_numpy(), pd.Index(list(codes)))
         frame["sealed"] = np.arange(len(frame)) >= len(frame) - len(sealed)
         frame["hidden"] = frame["p0"] + frame["p1"] + frame["p2"] == 0
         return frame.sort_values("seq", ignore_index=True) if sealed else frame
+
+    def _keep(self, forecasts: list[Forecast]) -> dict[str, np.ndarray]:
+        added = self._as_columns(forecasts)
+        for name, column in added.items():
+            self._columns[name] += column.tobytes()
+        return added
 
     def _as_columns(self, forecasts: list[Forecast]) -> dict[str, np.ndarray]:
         """No Python loop touches a forecast here, since it would slow a whole verification."""
@@ -90,7 +96,7 @@ class Gathered:
             "logged": _seconds(of["logged"]),
             "model": np.fromiter(map(self._models.__getitem__, of["model"]), np.int32),
             "retrospective": np.fromiter(of["retrospective"], np.bool_),
-            "fixture": np.fromiter(of["fixture"], np.int64),
+            "fixture": np.fromiter(of["fixture"], np.int32),
             "market": np.fromiter(map(self._markets.__getitem__, of["market"]), np.int16),
             **dict(zip(P_COLUMNS, p.T, strict=True)),
         }

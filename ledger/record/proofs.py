@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ledger.errors import VerificationError
 from ledger.log.notes import Checkpoint, Signature, VerifierKey, from_base64
 from ledger.record.entries import Cosignature, Timestamp
-from ledger.scoring.arrays import Floats, Ints
+from ledger.scoring.arrays import Floats
 
 if TYPE_CHECKING:
     from cryptography.x509 import Certificate
@@ -64,13 +64,17 @@ class Proofs:
         floor = np.maximum.accumulate([-np.inf, *(proof.earliest for proof in proofs)])
         return np.maximum(at, floor[np.searchsorted([proof.seq for proof in proofs], seq)])
 
-    def grade(self, seq: ArrayLike, deadline: Floats, retrospective: ArrayLike = False) -> Ints:
+    def grade(
+        self, seq: ArrayLike, deadline: Floats, retrospective: ArrayLike = False
+    ) -> NDArray[np.int8]:
         """Return each entry's position in GRADES, given the kickoff that it had to precede."""
-        grades = np.where(_existed_by(self.stamps, seq) < deadline, TIMESTAMPED, DECLARED)
-        cosigned = [_existed_by(found, seq) < deadline for found in self.cosignatures.values()]
-        in_time = np.sum(cosigned, axis=0)
-        grades = np.where(2 * in_time > len(self.cosignatures), WITNESSED, grades)
-        return np.where(retrospective, RETROSPECTIVE, grades)
+        grades = np.full(len(deadline), DECLARED, np.int8)
+        if self.stamps:
+            grades[_existed_by(self.stamps, seq) < deadline] = TIMESTAMPED
+        if cosigned := [_existed_by(found, seq) < deadline for found in self.cosignatures.values()]:
+            grades[2 * np.sum(cosigned, axis=0) > len(cosigned)] = WITNESSED
+        grades[np.asarray(retrospective, np.bool_)] = RETROSPECTIVE
+        return grades
 
     def _check_token(self, entry: Timestamp, text: str, roots: Sequence["Certificate"]) -> None:
         from ledger.log.timestamps import check_token

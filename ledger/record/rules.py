@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
+from functools import lru_cache
 from sys import intern
 from typing import Any
 
@@ -19,6 +20,7 @@ from ledger.record.entries import (
     Fixture,
     Forecast,
     Genesis,
+    Prices,
     Reschedule,
     Result,
     Reveal,
@@ -48,7 +50,7 @@ class FixtureState(Struct, gc=False):
     def of(cls, entry: Fixture) -> "FixtureState":
         # A million fixtures name a few hundred clubs, so each name is kept once.
         home, away, competition = intern(entry.home), intern(entry.away), intern(entry.competition)
-        match = Match(home, away, entry.kickoff, entry.timed, competition)
+        match = Match(home, away, _shared(entry.kickoff), entry.timed, competition)
         return cls(entry.seq, match, match)
 
     def apply(self, entry: Reschedule | Result | Void) -> None:
@@ -211,8 +213,9 @@ class Book:
                 raise InputError(
                     f"{fixture.first} already has a result. To correct it, give a --reason."
                 )
+        kept = _compact(entry)
         for fixture in fixtures:
-            fixture.apply(entry)
+            fixture.apply(kept)
 
     def _void(self, entry: Void) -> None:
         if not entry.reason:
@@ -257,6 +260,30 @@ _RULES: dict[type, Callable[[Book, Any], None]] = {
 
 def _too_late(match: Match) -> InputError:
     return InputError(f"It was made at or after the kickoff of {match}.")
+
+
+def _compact(result: Result) -> Result:
+    """Return a result in half the memory, with each repeated value kept once and no `prev`."""
+    closing = [
+        Prices(intern(p.market), intern(p.book), tuple(map(intern, p.odds))) for p in result.closing
+    ]
+    return structs.replace(
+        result,
+        prev="",
+        at=_shared(result.at),
+        kickoff=_shared(result.kickoff),
+        goals=_shared(result.goals),
+        home=intern(result.home),
+        away=intern(result.away),
+        competition=intern(result.competition),
+        closing=tuple(closing),
+        source=_shared(result.source),
+    )
+
+
+@lru_cache(maxsize=1024)
+def _shared(value: Any) -> Any:
+    return value
 
 
 def _check_prices(result: Result) -> None:

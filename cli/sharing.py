@@ -1,5 +1,6 @@
 """Commands that hand part or all of a record to someone else."""
 
+import io
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
@@ -7,7 +8,6 @@ from typing import Annotated, Literal
 from msgspec import Struct
 from typer import Argument, Option
 
-from ledger.errors import InputError
 from ledger.log.notes import Checkpoint, Note, to_base64
 from ledger.record.ledger import Ledger
 from ledger.record.wording import plural
@@ -29,8 +29,10 @@ class SignedCheckpoint(Struct):
 
 
 class Saved(Struct):
-    file: str
+    file: str | None
     rows: int
+    content: str | None = None
+    """The export itself, if no file was named."""
 
 
 def checkpoint(ledger: LedgerFile = None, as_json: Json = False) -> None:
@@ -74,10 +76,13 @@ def export(
     Only JSON Lines can be verified, scored and restored.
     """
     target = output or file
-    if target is None or str(target) == "-":
-        if as_json:
-            raise InputError("With --json, name a file to export to.")
-        Ledger(ledger).export(sys.stdout.buffer, format)
+    book = Ledger(ledger)
+    if target is not None and str(target) != "-":
+        saved = Saved(str(target), book.export(target, format))
+    elif as_json:
+        rows = book.export(content := io.BytesIO(), format)
+        saved = Saved(None, rows, content.getvalue().decode("utf-8-sig"))
+    else:
+        book.export(sys.stdout.buffer, format)
         return
-    saved = Saved(str(target), Ledger(ledger).export(target, format))
     emit(saved, as_json, lambda _: say(f"Wrote {plural(saved.rows, 'row')} to {saved.file}."))

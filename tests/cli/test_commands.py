@@ -48,7 +48,7 @@ def test_a_first_forecast():
 
 
 @pytest.mark.parametrize(
-    "command", ["score", "verify", "list", "status", "checkpoint", "reveal", "anchor"]
+    "command", ["score", "verify", "list", "status", "checkpoint", "reveal", "anchor", "export"]
 )
 def test_an_empty_ledger_is_no_error(command):
     assert prekick(command).code == 0 and ok(command)

@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+import traceback
 import warnings
 from collections.abc import Sequence
 from importlib import import_module
@@ -105,9 +106,9 @@ def run(arguments: Sequence[str]) -> int:
     except SystemExit:  # Typer's answer to a closed pipe is 1, which here means a false record.
         return 4
     except Exception as error:
-        if os.environ.get("PREKICK_DEBUG"):
-            raise
         known = isinstance(error, OSError | MemoryError)
+        if os.environ.get("PREKICK_DEBUG") and not known:
+            traceback.print_exc()
         hint = "" if known else " That is a fault in prekick; PREKICK_DEBUG=1 shows where."
         return emit_error(f"Could not run: {type(error).__name__}: {error}.{hint}", 4, as_json)
 

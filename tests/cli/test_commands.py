@@ -154,7 +154,6 @@ def test_a_full_disk_exits_4_and_leaves_nothing_half_written(ledger):
 
 
 def test_a_fault_of_ours_is_never_mistaken_for_a_false_record(monkeypatch):
-    monkeypatch.delenv("PREKICK_DEBUG", raising=False)
     monkeypatch.setattr(store.Store, "head", lambda self: 1 / 0)
     assert "ZeroDivisionError" in ok("verify", code=4)["error"]
 

@@ -14,7 +14,10 @@ if TYPE_CHECKING:
 LedgerFile = Annotated[
     Path | None,
     Option(
-        "--ledger", metavar="FILE", help="The ledger. [default: PREKICK_LEDGER, else ledger.db]"
+        "--ledger",
+        metavar="FILE",
+        readable=False,
+        help="The ledger. [default: PREKICK_LEDGER, else ledger.db]",
     ),
 ]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]

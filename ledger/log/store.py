@@ -2,7 +2,8 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from hashlib import file_digest
 from itertools import chain
 from pathlib import Path
 
@@ -164,6 +165,17 @@ def open_store(path: Path, *, write: bool = False, create: bool = False) -> Iter
         raise _explain(error, path) from None
 
 
+def is_database(path: Path) -> bool:
+    """Ask SQLite, since closing the file by other means drops every lock that this process has."""
+    try:
+        with closing(_connect(path, "ro")) as connection:
+            connection.execute("PRAGMA busy_timeout = 0")
+            connection.execute("PRAGMA schema_version")
+    except sqlite3.Error as error:
+        return _code(error) not in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CANTOPEN)
+    return True
+
+
 def _connect(path: Path, mode: str) -> sqlite3.Connection:
     uri = f"{path.absolute().as_uri()}?mode={mode}"
     connection = sqlite3.connect(uri, uri=True, timeout=LOCK_WAIT_SECONDS, isolation_level=None)
@@ -183,11 +195,8 @@ def _recover(path: Path) -> None:
     # We never write such a journal, and replaying one makes SQLite delete the file that it names.
     if tail == _SUPER_JOURNAL_MARK:
         raise InputError(f"{path}-journal was not written by prekick. Move it away.")
-    connection = _connect(path, "rw")
-    try:
+    with closing(_connect(path, "rw")) as connection:
         connection.execute("PRAGMA schema_version")
-    finally:
-        connection.close()
 
 
 def _require_plain_tables(connection: sqlite3.Connection, path: Path) -> None:
@@ -220,11 +229,30 @@ def _bring_up_to_date(connection: sqlite3.Connection) -> None:
         migrate(connection)
 
 
+def _is_damaged(path: Path) -> bool:
+    """SQLite reports a failing disk as corruption too, and that must not read as a false record."""
+    try:
+        with path.open("rb") as file:
+            file_digest(file, "sha256")
+        with closing(_connect(path, "ro")) as connection:
+            return bool(connection.execute("PRAGMA quick_check").fetchall() != [("ok",)])
+    except OSError:
+        return False
+    except sqlite3.Error as error:
+        return _code(error) == sqlite3.SQLITE_CORRUPT
+
+
+def _code(error: sqlite3.Error) -> int:
+    return int(getattr(error, "sqlite_errorcode", 0)) & 0xFF
+
+
 def _explain(error: sqlite3.Error, path: Path) -> PrekickError:
-    match getattr(error, "sqlite_errorcode", 0) & 0xFF:
+    match _code(error):
         case sqlite3.SQLITE_NOTADB:
             return InputError(f"{path} is not a prekick ledger.")
-        case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_TOOBIG:
+        case sqlite3.SQLITE_TOOBIG:
+            return VerificationError(f"{path} holds a row that is far too long to be an entry.")
+        case sqlite3.SQLITE_CORRUPT if _is_damaged(path):
             return VerificationError(f"{path} is damaged ({error}). Restore it from a copy.")
         case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
             advice = "another program has kept it locked. Close that, or try again later"

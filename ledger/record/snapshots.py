@@ -9,9 +9,9 @@ from typing import BinaryIO, NamedTuple, TypeAlias
 
 import msgspec
 
-from ledger.errors import InputError, VerificationError
+from ledger.errors import InputError, UnavailableError, VerificationError
 from ledger.log.notes import Checkpoint
-from ledger.log.store import BATCH, open_store
+from ledger.log.store import BATCH, is_database, open_store
 from ledger.record.entries import MAX_ENTRY_BYTES
 from ledger.record.published import is_published, published_checkpoint, published_entries
 
@@ -67,12 +67,14 @@ def open_record(record: Record) -> Iterator[Snapshot]:
 def _first_bytes(path: Path) -> bytes:
     """Return nothing for a file that is not there, and leave the store to explain that."""
     try:
+        if path.is_file() and is_database(path):
+            return _SQLITE_START
         with path.open("rb") as file:
             return file.read(64)
     except (FileNotFoundError, IsADirectoryError):
         return b""
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+        raise UnavailableError(f"Cannot read {path}: {error.strerror}.") from None
 
 
 def _read_site(record: Record) -> Snapshot:

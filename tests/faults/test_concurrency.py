@@ -39,6 +39,18 @@ def test_nothing_is_lost_forked_or_doubled(book, tmp_path):
     assert len(book.matches()) == 1
 
 
+def test_reading_in_one_thread_does_not_unlock_a_write_in_another(book):
+    take_the_lock = (
+        "import sqlite3, sys; sqlite3.connect(sys.argv[1], 0).execute('BEGIN IMMEDIATE')"
+    )
+    with book.drafting():
+        assert verify(book.path).ok
+        other = subprocess.run(
+            [sys.executable, "-c", take_the_lock, book.path], capture_output=True
+        )
+    assert b"locked" in other.stderr
+
+
 def test_racing_writers_all_end_up_witnessed(tmp_path, clock, authority):
     authority.clock = None
     with running_witness(tmp_path / "witness", "witness.invalid/a") as witness:

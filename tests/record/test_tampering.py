@@ -119,6 +119,13 @@ def test_damage_is_a_failure_and_not_an_excuse(played, statements):
     first_bad_entry(changed_copy(played, *statements), played.key)
 
 
+def test_a_damaged_file_is_a_failure(played):
+    whole = played.path.read_bytes()
+    for damaged in (whole[:4096] + b"\xff" * (len(whole) - 4096), whole[: len(whole) // 2]):
+        played.path.write_bytes(damaged)
+        assert "damaged" in ok("verify", played.path, code=1)["problems"][0]["reason"]
+
+
 def test_reports_ignore_the_indexes_and_views(played):
     before = played.score()
     sql(played.path, "DELETE FROM links", "DELETE FROM subtrees", "DROP VIEW bets")

@@ -101,7 +101,7 @@ def predict(
     name = storable(variant.name if name is None else name, "model name")
     wanted_rule = None if staking is None else parse_staking(staking)
     with reading(ledger.path) as stored:
-        zone = stored.genesis.timezone
+        zone, name = stored.genesis.timezone, stored.model_named(name)
     files = read_sources(sources, read, zone)
     now = read_clock(ledger.clock)
     has_results = any(report.goals for file in files for report in file.reports)

@@ -98,6 +98,7 @@ def declare_staking(ledger: Ledger, name: str, rule: str) -> Written:
     """Say how the model `name` bets from now on. Repeating its rule changes nothing."""
     name, text = storable(name, "model name"), str(parse_staking(rule) or "")
     with ledger.drafting() as draft:
+        name = draft.model_named(name)
         outcome = Written(dry_run=ledger.dry_run, simulated=draft.genesis.simulated)
         if declared_rule(draft, name) == text:
             outcome.unchanged = 1

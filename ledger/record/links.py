@@ -1,5 +1,6 @@
 """The topics under which a writer finds entries again. Reports never use them."""
 
+import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -49,6 +50,11 @@ def by_model(model: str) -> str:
     return "m:" + model
 
 
+def spelling_of(model: str) -> str:
+    """By `seq`, entries of the model that has this name in any letter case or width."""
+    return "n:" + unicodedata.normalize("NFKC", model).casefold()
+
+
 def cosigned_by(witness: str) -> str:
     """Cosignatures of a witness, by the size covered."""
     return "w:" + witness
@@ -59,23 +65,24 @@ def links_of(entries: Iterable[AnyEntry]) -> tuple[list[Link], list[tuple[str, i
     added: list[Link] = []
     ended: list[tuple[str, int]] = []
     last_needing_proof = None
+    models: dict[str, int] = {}
     for entry in entries:
         seq = entry.seq
         match entry:
             case Forecast():
                 added.append((by_model(entry.model), entry.fixture, seq))
-                last_needing_proof = seq
+                last_needing_proof = models[entry.model] = seq
             case Fixture():
                 day = match_day(entry.kickoff, entry.timed)
                 added.append((at_home(stem(entry.home)), day, seq))
                 added += (FIXTURE_ON_DAY, day, seq), (UNSETTLED, seq, seq)
             case Bet():
                 added.append((by_model(entry.model), min(fixtures_of(entry)), seq))
-                last_needing_proof = seq
+                last_needing_proof = models[entry.model] = seq
             case Sealed():
                 added.append((by_model(entry.cover.model), min(entry.cover.fixtures), seq))
                 added.append((UNREVEALED, seq, seq))
-                last_needing_proof = seq
+                last_needing_proof = models[entry.cover.model] = seq
             case Result() | Void():
                 added += ((FOLLOW_UP, fixture, seq) for fixture in entry.fixtures)
                 ended += ((UNSETTLED, fixture) for fixture in entry.fixtures)
@@ -97,6 +104,7 @@ def links_of(entries: Iterable[AnyEntry]) -> tuple[list[Link], list[tuple[str, i
                 added.append((TRIAL, 0, seq))
             case Staking():
                 added.append((STAKING, 0, seq))
+    added += ((spelling_of(model), seq, seq) for model, seq in models.items())
     if last_needing_proof is not None:
         added.append((NEEDS_PROOF, last_needing_proof + 1, last_needing_proof))
     return added, ended

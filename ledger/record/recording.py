@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 from datetime import datetime
-from functools import lru_cache
+from functools import cache
 from itertools import chain, islice, product
 
 from ledger.errors import InputError
@@ -37,8 +37,9 @@ def record_rows(
     if seal and retrospective:
         raise InputError("History cannot be sealed: drop --seal or --retrospective.")
     if model is not None:
-        model = _model_name(model)
+        model = storable(model, "model name")
         named = {row.model for row in rows.forecasts} | {row.model for row in rows.bets}
+        named = {name.casefold() for name in named}
         if len(named - {""}) > 1:
             raise InputError(
                 f"{rows.name} names {len(named - {''})} models, which --model would merge into "
@@ -51,16 +52,14 @@ def record_rows(
     return recorder.finish()
 
 
-@lru_cache(maxsize=1024)
-def _model_name(text: str) -> str:
-    return storable(text, "model name")
-
-
 class _Recorder:
     def __init__(
         self, draft: Draft, rows: EntryRows, model: str | None, retrospective: bool, seal: bool
     ) -> None:
-        self._draft, self._model = draft, model
+        self._draft = draft
+        self._model_of = cache(
+            lambda name: draft.model_named(model or storable(name or DEFAULT_MODEL, "model name"))
+        )
         self._retrospective, self._seal = retrospective, seal
         legs = (leg.match for row in rows.bets for leg in row.legs)
         self._fixtures = Fixtures(draft, chain((row.match for row in rows.forecasts), legs))
@@ -79,7 +78,7 @@ class _Recorder:
             try:
                 parts = scale_probabilities(row.probabilities)
                 check_probabilities(row.market, parts, retrospective)
-                model = self._model or _model_name(row.model or DEFAULT_MODEL)
+                model = self._model_of(row.model)
                 logged = row.logged and self._logged(row)
                 subject = model, slot_of(row.match), row.market, logged
             except InputError as error:
@@ -164,7 +163,7 @@ class _Recorder:
         stake, rate = number_text(row.stake), number_text(row.commission)
         commission = None if rate == "0" else rate
         check_wager(odds, stake, row.lay, commission)
-        model, logged = self._model or _model_name(row.model or DEFAULT_MODEL), self._logged(row)
+        model, logged = self._model_of(row.model), self._logged(row)
         ref = storable(str(row.ref), "ref", REF_LENGTH, required=False)
         slots = [self._fixtures.slot(leg.match) for leg in row.legs]
         if len(set(slots)) < len(slots):

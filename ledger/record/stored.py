@@ -87,6 +87,7 @@ class Stored:
         self.genesis = read_genesis(self.genesis_body)
         self.key = VerifierKey.parse(self.genesis.key)
         self.note, self.checkpoint = store.checked_head(self.key)
+        self._spellings: dict[str, str] = {}
         self._settings = []
         for body in store.linked(links.SETTING):
             if error := newer_format(body):
@@ -111,6 +112,15 @@ class Stored:
     def witnesses_ever(self) -> set[str]:
         settings = (entry for entry in self._settings if isinstance(entry, Anchors))
         return {witness.key for anchors in settings for witness in anchors.witnesses}
+
+    def model_named(self, name: str) -> str:
+        """Return a model's name as first spelt, so that a change of case makes no new one."""
+        topic = links.spelling_of(name)
+        if topic not in self._spellings:
+            first = next(map(self.entry, self.store.keys(topic, limit=1)), None)
+            named = first.cover if isinstance(first, Sealed) else first
+            self._spellings[topic] = getattr(named, "model", name)
+        return self._spellings[topic]
 
     def entry(self, seq: int) -> AnyEntry | None:
         if not 0 <= seq < self.checkpoint.size:

@@ -137,6 +137,14 @@ def test_an_accumulator_at_absurd_odds_is_refused(book):
     assert "multiply" in outcome.refused[0].reason
 
 
+def test_a_models_name_in_another_letter_case_is_the_same_model(book):
+    book.bet(MATCH, "1", odds=2, kickoff=KICKOFF, model="Tips", seal=True)
+    assert book.bet(MATCH, "1", odds=2, model="TIPS").unchanged == 1
+    rows = table(*((KICKOFF, f"Host {n}x", "Coventry", 0.5, 0.3, 0.2) for n in range(3)))
+    book.record(rows.assign(model=["tips", "Goals", "GOALS"]))
+    assert book.entries()["model"].tolist() == ["Tips", "Tips", "Goals", "Goals"]
+
+
 def test_an_identical_bet_is_unchanged_even_if_sealed_or_withdrawn(book):
     terms = {"odds": "6/5", "kickoff": KICKOFF}
     book.withdraw(book.bet(MATCH, "Coventry -0.25", **terms).seqs[0])

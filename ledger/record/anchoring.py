@@ -16,7 +16,7 @@ from ledger.record.draft import Clock, Draft, drafting, read_clock, reading
 from ledger.record.entries import Anchors, Cosignature, Timestamp, WitnessAddress
 from ledger.record.outcomes import Written
 from ledger.record.stored import Stored
-from ledger.record.trust import read_roots, split_witness
+from ledger.record.trust import owners_roots, read_roots, split_witness
 
 ATTEMPTS = 3
 
@@ -68,9 +68,7 @@ def _public_url(url: str) -> str:
 
 
 def is_offline(anchors: Anchors | None) -> bool:
-    return not anchors or not (
-        anchors.public_authorities or anchors.authorities or anchors.witnesses
-    )
+    return not anchors or not (anchors.wants_timestamps or anchors.witnesses)
 
 
 class _Wanted(Struct):
@@ -133,24 +131,23 @@ def _wanted(stored: Stored) -> _Wanted | None:
     if anchors is None or is_offline(anchors):
         return None
     needed = covered(links.NEEDS_PROOF)
-    stamps = anchors.public_authorities or bool(anchors.authorities)
     cosigned = [(witness, covered(links.cosigned_by(witness.key))) for witness in anchors.witnesses]
     return _Wanted(
         anchors,
         stored.note,
         stored.checkpoint.size,
         stored.genesis.simulated,
-        timestamp=stamps and covered(links.TIMESTAMP) < needed,
+        timestamp=anchors.wants_timestamps and covered(links.TIMESTAMP) < needed,
         witnesses=[(witness, size) for witness, size in cosigned if size < needed],
     )
 
 
 def _timestamp(path: Path, clock: Clock, wanted: _Wanted, outcome: Written) -> None:
     from ledger.log.authorities import pinned_roots, public_urls
-    from ledger.log.timestamps import load_roots, request_token
+    from ledger.log.timestamps import request_token
 
     anchors, reasons = wanted.anchors, []
-    roots = pinned_roots() + (load_roots(anchors.roots.encode()) if anchors.roots else [])
+    roots = pinned_roots() + owners_roots(anchors)
     now = None if wanted.simulated else read_clock(clock)
     for url in (*anchors.authorities, *(public_urls() if anchors.public_authorities else ())):
         try:

@@ -26,10 +26,7 @@ class Crosscheck(Struct):
 
 
 def crosscheck(track: TrackRecord) -> Crosscheck:
-    used = set(track.forecasts["fixture"].unique().tolist())
-    for position in track.log.book.positions.values():
-        used.update(fixtures_of(position.entry))
-    ruled = [facts for seq, facts in track.facts.items() if seq in used and facts.ruling]
+    ruled = [track.facts[seq] for seq in sorted(track.used_fixtures) if track.facts[seq].ruling]
     problems = dict.fromkeys([*_problems(track), *filter(None, map(_never_played, ruled))])
     flags = [flag for facts in ruled for flag in _flags(track, facts) if flag not in problems]
     padded = track.bets[track.bets["over_best"] > ODDS_TOLERANCE]

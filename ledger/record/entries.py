@@ -75,6 +75,10 @@ class Anchors(Entry, frozen=True):
     roots: Annotated[str, Meta(pattern=r"^[ -~\n]*$")] = ""
     witnesses: tuple[WitnessAddress, ...] = ()
 
+    @property
+    def wants_timestamps(self) -> bool:
+        return self.public_authorities or bool(self.authorities)
+
 
 class Alias(Entry, frozen=True):
     name: Name

@@ -9,21 +9,21 @@ from ledger.record.slicing import Cut, Filters
 from ledger.record.snapshots import Record, holds_receipt
 from ledger.record.track import load_track
 from ledger.record.trust import Trust
-from ledger.record.verification import Verification, failed, trusted_track, verify_record
+from ledger.record.verification import Verification, describe, failed, trusted_track
 
 
 def verify(record: Record, trust: Trust | None = None) -> Verification:
     """Check a record or a receipt. A failure is reported in `ok` and `problems`, not raised."""
     if holds_receipt(record):
         return verify_receipt(record, trust or Trust())
-    if not is_published(record):
-        return verify_record(record, trust)
-    from ledger.record.published_check import describe_site
-
     try:
         track = load_track(record, trust)
     except VerificationError as error:
         return failed(error)
+    if not is_published(record):
+        return describe(track)
+    from ledger.record.published_check import describe_site
+
     return describe_site(record, track)
 
 

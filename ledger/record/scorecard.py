@@ -7,13 +7,12 @@ import pandas as pd
 from msgspec import structs
 
 from ledger.errors import InputError
-from ledger.record.crosscheck import crosscheck
-from ledger.record.facts import SCORED, STATUSES, VOID
+from ledger.record.facts import SCORED, VOID
 from ledger.record.forecast_table import ANY_TOTAL
 from ledger.record.gathering import count_variants
 from ledger.record.scores import Figures, ModelScore, Scorecard
 from ledger.record.slicing import Cut, Filters, Slice, filtered, groups
-from ledger.record.track import TrackRecord, count_grades
+from ledger.record.track import TrackRecord, count_grades, count_statuses
 from ledger.record.verdicts import judge_backtest, judge_forward
 from ledger.record.verification import ZONE_IN_DOUBT, about
 from ledger.record.weighing import Weights, as_bets, probabilities, weigh_bets, weigh_forecasts
@@ -115,11 +114,10 @@ class _Scorer:
     def _figures(self, key: Key, part: Slice, weights: Weights | None = None) -> Figures:
         weights = weights or weigh_bets(part.bets)
         settled = part.bets[part.bets["status"].isin([SCORED, VOID])]
-        statuses = sum(np.bincount(table["status"], minlength=len(STATUSES)) for table in part)
         markets = sorted(set(part.forecasts["market"].unique()) - {ANY_TOTAL})
         return Figures(
             evidence=count_grades(*part),
-            counts=dict(zip(STATUSES, np.asarray(statuses).tolist(), strict=True)),
+            counts=count_statuses(*part),
             forecasts={market: self._market(key, part.forecasts, market) for market in markets},
             bets=bet_figures(
                 as_bets(settled),
@@ -157,12 +155,11 @@ def _scored(forecasts: pd.DataFrame, market: str) -> pd.DataFrame:
 
 
 def _caveats(track: TrackRecord) -> list[str]:
-    if not track.trust.against:
+    if (checked := track.checked) is None:
         caveats = [
             "Every verdict rests on the owner's own results and prices. Check them with --against."
         ]
     else:
-        checked = crosscheck(track)
         caveats = [
             f"{plural(checked.checked, 'match', 'matches')} checked against your source; "
             f"{checked.unchecked:,} could not be."

@@ -3,15 +3,13 @@
 from datetime import UTC, datetime
 
 import numpy as np
-import pandas as pd
 from msgspec import Struct
 
 from ledger.errors import InputError
 from ledger.log.keys import find_signer
 from ledger.record.anchoring import is_offline
-from ledger.record.entries import fixtures_of
-from ledger.record.facts import OPEN, OVERDUE, STATUSES, UNREVEALED
-from ledger.record.track import TrackRecord
+from ledger.record.facts import OPEN, OVERDUE
+from ledger.record.track import TrackRecord, count_statuses
 from ledger.record.verification import About, about
 from ledger.record.wording import duration, plural
 
@@ -41,12 +39,11 @@ class Status(About, kw_only=True):
 
 def status_of(track: TrackRecord) -> Status:
     """Take a track loaded `as_owner`."""
-    tables = track.forecasts, track.bets
-    counts = np.bincount(pd.concat([t["status"] for t in tables]), minlength=len(STATUSES))
-    used = set(track.forecasts["fixture"].unique().tolist())
-    used.update(seq for p in track.log.book.positions.values() for seq in fixtures_of(p.entry))
+    counts = count_statuses(track.forecasts, track.bets)
     waiting: dict[int, list[WaitingFixture]] = {OPEN: [], OVERDUE: []}
-    for facts in sorted((track.facts[seq] for seq in used), key=lambda f: (f.kickoff, f.match)):
+    for facts in sorted(
+        (track.facts[seq] for seq in track.used_fixtures), key=lambda f: (f.kickoff, f.match)
+    ):
         if facts.status in waiting:
             match = facts.fixture.current
             waiting[facts.status].append(
@@ -77,8 +74,8 @@ def status_of(track: TrackRecord) -> Status:
         todo.append(
             f"Run `prekick settle`: {plural(played, 'fixture has', 'fixtures have')} kicked off."
         )
-    if counts[UNREVEALED]:
-        todo.append(f"Run `prekick reveal`: {plural(counts[UNREVEALED], 'seal')} past kickoff.")
+    if counts["unrevealed"]:
+        todo.append(f"Run `prekick reveal`: {plural(counts['unrevealed'], 'seal')} past kickoff.")
     try:
         find_signer(track.log.key)
     except InputError as error:
@@ -87,7 +84,7 @@ def status_of(track: TrackRecord) -> Status:
         **about(track),
         timezone=track.log.genesis.timezone,
         offline=is_offline(track.gathered.anchors),
-        counts=dict(zip(STATUSES, counts.tolist(), strict=True)),
+        counts=counts,
         open=waiting[OPEN],
         overdue=waiting[OVERDUE],
         unstamped=len(kickoffs),
@@ -99,7 +96,7 @@ def status_of(track: TrackRecord) -> Status:
 def _kickoffs_of_unstamped(track: TrackRecord) -> np.ndarray:
     anchors, proofs = track.gathered.anchors, track.proofs
     wanted = list(proofs.cosignatures.values())
-    if anchors and (anchors.public_authorities or anchors.authorities):
+    if anchors and anchors.wants_timestamps:
         wanted.append(proofs.stamps)
     sizes = [max((proof.size for proof in found), default=0) for found in wanted]
     covered = min(sizes, default=track.log.checkpoint.size)

@@ -1,5 +1,6 @@
 """The track record: verified entries, judged under a reader's trust. Every report starts here."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import cached_property
 from os import PathLike
@@ -14,19 +15,21 @@ from ledger.football.clubs import Clubs
 from ledger.log.notes import Checkpoint, VerifierKey
 from ledger.record.bet_table import bet_table
 from ledger.record.closing import Closing, closing_columns
-from ledger.record.entries import Timestamp
-from ledger.record.facts import FactTable
+from ledger.record.entries import Timestamp, fixtures_of
+from ledger.record.facts import STATUSES, FactTable
 from ledger.record.forecast_table import forecast_table
 from ledger.record.gathering import Gathered
 from ledger.record.lookup import Results
 from ledger.record.proofs import GRADES, Proofs
 from ledger.record.replay import VerifiedLog, replay
 from ledger.record.snapshots import Record, open_record
-from ledger.record.trust import Trust, read_checkpoint_file, read_roots, split_witness
+from ledger.record.trust import Trust, owners_roots, read_checkpoint_file, read_roots, split_witness
 from ledger.sources.rows import MatchFile
 
 if TYPE_CHECKING:
     from cryptography.x509 import Certificate
+
+    from ledger.record.crosscheck import Crosscheck
 
 
 class Problem(Struct, frozen=True):
@@ -77,6 +80,19 @@ class TrackRecord:
     def evidence(self) -> dict[str, int]:
         return count_grades(self.forecasts, self.bets)
 
+    @cached_property
+    def used_fixtures(self) -> set[int]:
+        """The fixtures that have a forecast or bet."""
+        used = set(self.forecasts["fixture"].unique().tolist())
+        return used.union(*(fixtures_of(p.entry) for p in self.log.book.positions.values()))
+
+    @cached_property
+    def checked(self) -> "Crosscheck | None":
+        """What the reader's own results show, if the reader gave any."""
+        from ledger.record.crosscheck import crosscheck  # That module builds on this one.
+
+        return crosscheck(self) if self.trust.against else None
+
     def closing(self, market: str) -> Closing:
         """Return a market's closing prices, to be indexed by the forecasts' `row`."""
         if market not in self._closing:
@@ -91,8 +107,16 @@ class TrackRecord:
 
 
 def count_grades(*tables: pd.DataFrame) -> dict[str, int]:
-    counts = sum(np.bincount(table["grade"], minlength=len(GRADES)) for table in tables)
-    return dict(zip(GRADES, np.asarray(counts).tolist(), strict=True))
+    return _count(tables, "grade", GRADES)
+
+
+def count_statuses(*tables: pd.DataFrame) -> dict[str, int]:
+    return _count(tables, "status", STATUSES)
+
+
+def _count(tables: Sequence[pd.DataFrame], column: str, names: Sequence[str]) -> dict[str, int]:
+    counts = sum(np.bincount(table[column], minlength=len(names)) for table in tables)
+    return dict(zip(names, np.asarray(counts).tolist(), strict=True))
 
 
 def load_track(
@@ -109,9 +133,7 @@ def load_track(
     with open_record(record) as snapshot:
         log = replay(snapshot, trust.key, gathered)
     if as_owner and (anchors := gathered.anchors):
-        from ledger.log.timestamps import load_roots
-
-        roots = load_roots(anchors.roots.encode()) if anchors.roots else []
+        roots = owners_roots(anchors)
         trust = Trust(as_of=trust.as_of, witnesses=[witness.key for witness in anchors.witnesses])
     track = TrackRecord(log, gathered, trust, roots)
     if seen:

@@ -12,6 +12,7 @@ from msgspec.structs import force_setattr
 
 from ledger.errors import InputError, VerificationError
 from ledger.log.notes import MAX_NOTE_BYTES, WITNESS_KEY, Checkpoint, Note, VerifierKey
+from ledger.record.entries import Anchors
 from ledger.sources.rows import ReadOptions, Source
 from ledger.sources.times import parse_time
 
@@ -70,6 +71,13 @@ def read_roots(paths: Sequence[str | PathLike[str]]) -> list["Certificate"]:
     from ledger.log.timestamps import load_roots
 
     return [root for path in paths for root in load_roots(read_small_file(path))]
+
+
+def owners_roots(anchors: Anchors) -> list["Certificate"]:
+    """Return the roots that a ledger names. Only its owner's own commands may trust them."""
+    from ledger.log.timestamps import load_roots
+
+    return load_roots(anchors.roots.encode()) if anchors.roots else []
 
 
 def read_checkpoint_file(path: str | PathLike[str]) -> Note:

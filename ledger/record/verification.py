@@ -8,15 +8,15 @@ from msgspec import Struct
 
 from ledger.errors import VerificationError
 from ledger.log.notes import Checkpoint, Note
-from ledger.record.crosscheck import Crosscheck, crosscheck
+from ledger.record.crosscheck import Crosscheck
 from ledger.record.entries import Genesis
-from ledger.record.facts import LATE, OVERDUE, UNREVEALED, VOID, WITHDRAWN
 from ledger.record.proofs import GRADES
 from ledger.record.snapshots import Record
-from ledger.record.track import Problem, TrackRecord, load_track
+from ledger.record.track import Problem, TrackRecord, count_statuses, load_track
 from ledger.record.trust import Trust
 from ledger.record.wording import SIMULATED, plural
 
+_UNSCORED = ("overdue", "unrevealed", "void", "withdrawn", "late")
 ZONE_IN_DOUBT = (
     "Your source names no time zone, so it was read both in UTC and in the ledger's, and the "
     "owner was neither accused nor believed in between. Give --timezone."
@@ -49,7 +49,7 @@ class Verification(About, kw_only=True):
 def about(track: TrackRecord) -> dict[str, Any]:
     """Return the fields of `About`, for a report that extends it."""
     genesis = track.log.genesis
-    notices = notices_of(genesis)
+    notices = _notices(genesis)
     if steps := track.gathered.clock_steps_back:
         notices.append(
             f"The owner's clock goes backwards {plural(len(steps), 'time')}, "
@@ -66,7 +66,7 @@ def about(track: TrackRecord) -> dict[str, Any]:
     }
 
 
-def notices_of(genesis: Genesis) -> list[str]:
+def _notices(genesis: Genesis) -> list[str]:
     notices = [SIMULATED] if genesis.simulated else []
     if genesis.predecessor:
         earlier = Checkpoint.parse(Note.parse(genesis.predecessor.encode()).text)
@@ -87,20 +87,13 @@ def failed(error: VerificationError) -> Verification:
 def trusted_track(record: Record, trust: Trust | None = None) -> TrackRecord:
     """Return the track record, or raise VerificationError for anything that `verify` fails."""
     track = load_track(record, trust)
-    if track.trust.against and (problems := crosscheck(track).problems):
+    if track.checked and (problems := track.checked.problems):
         raise VerificationError(problems[0].reason, problems[0].seq)
     return track
 
 
-def verify_record(record: Record, trust: Trust | None = None) -> Verification:
-    try:
-        return describe(load_track(record, trust))
-    except VerificationError as error:
-        return failed(error)
-
-
 def describe(track: TrackRecord) -> Verification:
-    checked = crosscheck(track) if track.trust.against else None
+    checked = track.checked
     problems = checked.problems if checked else []
     return Verification(
         **about(track),
@@ -180,17 +173,8 @@ def _not_proved(track: TrackRecord, checked: Crosscheck | None) -> Iterator[str]
         yield "That the owner's own kickoffs, results and prices are true. Use --against."
     elif checked.unchecked:
         yield f"Your source could not check {plural(checked.unchecked, 'match', 'matches')}."
-    left_out = [
-        f"{count:,} {word}"
-        for status, word in (
-            (OVERDUE, "overdue"),
-            (UNREVEALED, "unrevealed"),
-            (VOID, "void"),
-            (WITHDRAWN, "withdrawn"),
-            (LATE, "late"),
-        )
-        if (count := sum(int((t["status"] == status).sum()) for t in (track.forecasts, track.bets)))
-    ]
+    counts = count_statuses(track.forecasts, track.bets)
+    left_out = [f"{counts[status]:,} {status}" for status in _UNSCORED if counts[status]]
     if left_out:
         unscored = ", ".join(left_out)
         yield f"That no loser hides among the unscored ({unscored}). `score` gives the worst case."

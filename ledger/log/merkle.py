@@ -1,7 +1,10 @@
 """The Merkle tree of RFC 6962 and RFC 9162: roots, proofs, and the check beside each proof."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from hashlib import sha256
+from operator import add
 
 from ledger.errors import VerificationError
 
@@ -19,7 +22,7 @@ def leaf_hash(entry: bytes) -> bytes:
 
 
 def leaf_hashes(entries: Iterable[bytes]) -> list[bytes]:
-    return [sha256(b"\x00" + entry).digest() for entry in entries]
+    return _hashes(b"\x00", entries)
 
 
 def node_hash(left: bytes, right: bytes) -> bytes:
@@ -27,8 +30,17 @@ def node_hash(left: bytes, right: bytes) -> bytes:
 
 
 def _parents(nodes: Sequence[bytes]) -> list[bytes]:
-    pairs = iter(nodes)
-    return [sha256(b"\x01" + a + b).digest() for a, b in zip(pairs, pairs, strict=False)]
+    return _hashes(b"\x01", map(add, nodes[::2], nodes[1::2]))
+
+
+def _hashes(prefix: bytes, messages: Iterable[bytes]) -> list[bytes]:
+    """Copying a hash that has begun is a tenth quicker than starting each afresh."""
+    begun, digests = sha256(prefix), []
+    for message in messages:
+        state = begun.copy()
+        state.update(message)
+        digests.append(state.digest())
+    return digests
 
 
 def _split(size: int) -> int:
@@ -109,20 +121,20 @@ class MemoryTree(Tree):
     """A tree built from the leaves that a reader has hashed for itself."""
 
     def __init__(self) -> None:
-        self._packed_leaves = bytearray()
-        self._subtrees: dict[Subtree, bytes] = {}
-        super().__init__(self._unpack, self._subtrees.__getitem__)
+        self._levels: defaultdict[int, bytearray] = defaultdict(bytearray)
+        super().__init__(partial(self._nodes, 0), lambda at: self._nodes(*at, at[1] + 1)[0])
 
     @property
     def size(self) -> int:
-        return len(self._packed_leaves) // HASH_SIZE
+        return len(self._levels[0]) // HASH_SIZE
 
     def extend(self, leaves: Sequence[bytes]) -> None:
-        self._subtrees.update(self.grow(self.size, leaves))
-        self._packed_leaves += b"".join(leaves)
+        for (level, _), node in self.grow(self.size, leaves):
+            self._levels[level] += node
+        self._levels[0] += b"".join(leaves)
 
-    def _unpack(self, start: int, stop: int) -> list[bytes]:
-        packed = bytes(self._packed_leaves[start * HASH_SIZE : stop * HASH_SIZE])
+    def _nodes(self, level: int, start: int, stop: int) -> list[bytes]:
+        packed = bytes(self._levels[level][start * HASH_SIZE : stop * HASH_SIZE])
         return [packed[at : at + HASH_SIZE] for at in range(0, len(packed), HASH_SIZE)]
 
 

@@ -11,7 +11,7 @@ from ledger.football.competitions import competition_name
 from ledger.football.matches import WINDOW_DAYS, Match, MatchReport
 from ledger.models.match_table import MATCH_LENGTH
 from ledger.record import links
-from ledger.record.entries import Result, match_of
+from ledger.record.states import Played
 from ledger.record.stored import Stored
 from ledger.sources.rows import MatchFile
 
@@ -39,9 +39,9 @@ def ledger_matches(stored: Stored, now: datetime, days: float, history: bool) ->
     reports = []
     for fixture in stored.fixtures(links.FIXTURE_ON_DAY, first, last):
         match, ruling = fixture.current, fixture.ruling
-        if isinstance(ruling, Result):
+        if isinstance(ruling, Played):
             if history:
-                reports.append(MatchReport(match_of(ruling), fixture.seq, "played", ruling.goals))
+                reports.append(MatchReport(ruling.match, fixture.seq, "played", ruling.goals))
         elif match.kickoff > now:
             reports.append(MatchReport(match, fixture.seq, "postponed" if ruling else "scheduled"))
     return MatchFile("the ledger", "", reports)

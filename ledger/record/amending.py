@@ -16,12 +16,11 @@ from ledger.record.entries import (
     Sealed,
     Void,
     Withdraw,
-    match_of,
     storable,
 )
 from ledger.record.fixtures import named_fixtures
 from ledger.record.outcomes import Written
-from ledger.record.rules import FixtureState
+from ledger.record.states import FixtureState, Played
 from ledger.record.wording import dated
 from ledger.sources.values import split_match
 
@@ -34,7 +33,7 @@ def find_fixture(draft: Draft, fixture: int | str, kickoff: Kickoff | None) -> F
         return draft.book.fixture(int(fixture))
     found = named_fixtures(draft, *split_match(fixture))
     if kickoff:
-        found = [f for f in found if abs(f.first.day - match_day(*kickoff)) <= WINDOW_DAYS]
+        found = [f for f in found if abs(f.day - match_day(*kickoff)) <= WINDOW_DAYS]
     if len(found) == 1:
         return found[0]
     if not found:
@@ -51,18 +50,18 @@ def enter_result(
     reason: str,
 ) -> Written:
     """Record a score by hand. A correction keeps the kickoff and prices that stood."""
-    standing = fixture.ruling if isinstance(fixture.ruling, Result) else None
-    match = match_of(standing) if standing else fixture.current
+    standing = fixture.ruling if isinstance(fixture.ruling, Played) else None
+    match = standing.match if standing else fixture.current
     if kickoff and kickoff[1]:
         match = structs.replace(match, kickoff=kickoff[0], timed=True)
-    if standing and (standing.goals, match_of(standing)) == (goals, match):
+    if standing and (standing.goals, standing.match) == (goals, match):
         return Written(unchanged=1)
     result = Result(
         *draft.place(),
         _same_match(draft, fixture),
         goals,
         **structs.asdict(match),
-        closing=standing.closing if standing else (),
+        closing=draft.result(standing).closing if standing else (),
         reason=_reason(reason),
     )
     return _one(draft.add(result), "{} finished {}-{}.".format(dated(match), *goals))

@@ -1,211 +1,168 @@
 """Every bet with its status, grade and payout, as it stands and in the worst case."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator
+from functools import cache
 from math import nan
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ledger.football.markets import price_of
-from ledger.football.picks import Grade, Pick, grade, stored_pick
+from ledger.football.picks import SHARES, grade, stored_pick
 from ledger.football.wagers import Payout, back_odds, pay
 from ledger.record.closing import fair_odds
-from ledger.record.entries import Bet, Forecast, Sealed, fixtures_of
-from ledger.record.facts import LATE, OPEN, OVERDUE, SCORED, UNREVEALED, VOID, WITHDRAWN, Facts
+from ledger.record.facts import OPEN, OVERDUE, SCORED, VOID, FactTable
+from ledger.record.gathering import Arrays, Bets
 from ledger.record.proofs import Proofs
-from ledger.record.rules import Position
+from ledger.record.standing import BetStanding
 
 # Nothing is known of an unrevealed bet's odds, and the shortest cost the most evidence.
 _SHORTEST_ODDS = 1.0001
+RESULTS = tuple(SHARES)
+_PUSH, _LOST = RESULTS.index("push"), RESULTS.index("lost")
 
 
-class BetLine(NamedTuple):
-    """A row of the table. `risk`, `odds`, `returned` and `decided` are those of a `Payout`."""
+def bet_table(bets: Bets, standing: BetStanding, facts: FactTable, proofs: Proofs) -> pd.DataFrame:
+    """Return the bets in order of kickoff, with these columns among the plainer ones.
 
-    seq: int
-    at: float
-    model: str
-    retrospective: bool
-    sealed: bool
-    hidden: bool
-    accumulator: bool
-    fixture: int
-    match: int
-    day: int
-    kickoff: float
-    market: str
-    quoted_odds: float
-    status: int
-    grade: int
-    waiting: bool
-    """A match that it needs is still open, so evidence stops before its day."""
-    risk: float
-    odds: float
-    returned: float
-    decided: bool
-    clv: float = nan
-    worst_odds: float = nan
-    worst_returned: float = nan
-    """NaN if the worst case leaves the bet out."""
-    worst_decided: bool = False
-    doubtful: bool = False
-    """In the worst case it counts only if it did badly."""
-    over_best: float = nan
-    """The most that a leg's odds exceed the best price in the reader's sources, as a ratio."""
-    unpriced: bool = False
-    """The reader's sources price the match, but not the pick."""
-
-
-def bet_table(
-    positions: Mapping[int, Position], facts: Mapping[int, Facts], proofs: Proofs, as_of: float
-) -> pd.DataFrame:
-    bets = [p for p in positions.values() if isinstance(p.entry, Bet) or p.entry.cover.risk]
-    matches = [[facts[seq] for seq in fixtures_of(bet.entry)] for bet in bets]
-    kickoff = np.array([min(leg.kickoff for leg in legs) for legs in matches])
-    retrospective = [isinstance(bet.entry, Bet) and bet.entry.retrospective for bet in bets]
-    seq = [bet.entry.seq for bet in bets]
-    withdrawals = [bet.withdrawal or bet.entry for bet in bets]
-    withdrawn_seq = [withdrawal.seq for withdrawal in withdrawals]
-    grades = proofs.grade(seq, kickoff, retrospective)
-    timings = zip(
-        proofs.made(seq, [bet.entry.at.timestamp() for bet in bets]).tolist(),
-        grades.tolist(),
-        (grades <= proofs.enough).tolist(),
-        proofs.made(withdrawn_seq, [entry.at.timestamp() for entry in withdrawals]).tolist(),
-        (proofs.grade(withdrawn_seq, kickoff) <= proofs.enough).tolist(),
-        strict=True,
-    )
-    settled = {legs[0].match: legs[0] for legs in matches if legs[0].goals}
-    fair = dict(zip(settled, fair_odds(leg.closing for leg in settled.values()), strict=True))
-    lines = [
-        _line(bet, legs, _Timing(*timing), fair.get(legs[0].match, {}), as_of)
-        for bet, legs, timing in zip(bets, matches, timings, strict=True)
-    ]
-    frame = pd.DataFrame(lines, columns=BetLine._fields).astype(BetLine.__annotations__)
-    return frame.sort_values(["kickoff", "seq"], ignore_index=True)
-
-
-class _Timing(NamedTuple):
-    made: float
-    grade: int
-    proven: bool
-    withdrawn: float
-    withdrawal_proven: bool
-
-
-def _line(
-    position: Position,
-    legs: Sequence[Facts],
-    timing: _Timing,
-    fair: dict[Pick, float],
-    as_of: float,
-) -> BetLine:
-    entry = position.known
-    late_from = min(leg.late_from for leg in legs)
-    first_result = min(leg.first_result for leg in legs)
-    if isinstance(entry, Bet) and entry.retrospective:
-        late = entry.logged is not None and entry.logged.timestamp() >= late_from
-    else:
-        late = timing.made >= late_from or entry.seq > first_result
-    withdrawal = position.withdrawal
-    withdrawn = bool(withdrawal and timing.withdrawn < late_from and withdrawal.seq < first_result)
-
-    assert not isinstance(entry, Forecast)
-    bet = _Known(entry, legs, fair) if isinstance(entry, Bet) else _Hidden(entry, legs, as_of)
-    surely_withdrawn = withdrawn and timing.withdrawal_proven
-    worst = None if surely_withdrawn else bet.worst
+    risk, odds, returned, decided: those of a `Payout`.
+    worst_odds, worst_returned, worst_decided: the same; NaN if the worst case leaves the bet out.
+    doubtful: in the worst case it counts only if it did badly.
+    waiting: a match that it needs is still open, so evidence stops before its day.
+    over_best: the most that a leg's odds exceed the reader's best price, as a ratio.
+    unpriced: the reader's sources price the match, but not the pick.
+    """
+    columns, fixtures, legs = bets.columns, facts.columns, Legs(bets, standing, facts)
+    first, single = columns["first_leg"], bets.leg_counts == 1
+    row = standing.leg_rows[first]
+    payout = legs.paid(legs.results, bets.legs["odds"], columns["lay"])
+    payout["risk"] = payout["risk"] * columns["stake"]
+    worst = _worst_case(bets, standing, facts, legs)
     # A withdrawal that came too late is a doubt too: the owner states the kickoff that says so.
-    doubtful = not timing.proven or late or withdrawal is not None or bet.unpriced
-    return BetLine(
-        entry.seq,
-        entry.at.timestamp(),
-        bet.model,
-        isinstance(entry, Bet) and entry.retrospective,
-        isinstance(position.entry, Sealed),
-        isinstance(entry, Sealed),
-        len(legs) > 1,
-        legs[0].fixture.seq,
-        legs[0].match if len(legs) == 1 else entry.seq,
-        min(leg.fixture.first.day for leg in legs),
-        min(leg.kickoff for leg in legs),
-        bet.family if len(legs) == 1 else "accumulator",
-        bet.quoted_odds,
-        LATE if late else WITHDRAWN if withdrawn else bet.status,
-        timing.grade,
-        len(legs) == 1 and legs[0].status == OPEN and not surely_withdrawn,
-        *bet.payout,
-        bet.clv,
-        *(worst[1:] if worst else (nan, nan, False)),
-        doubtful or any(leg.unchecked for leg in legs),
-        bet.over_best,
-        bet.unpriced,
-    )
+    doubtful = (standing.grade > proofs.enough) | standing.late | (standing.withdrawal_seq > 0)
+    doubtful |= worst["unpriced"] | ~standing.least(~fixtures["unchecked"])
+    markets = [
+        pick.family if pick else name for pick, name in zip(legs.picks, bets.picks, strict=True)
+    ]
+    market = np.where(single, bets.legs["pick"][first], len(markets))
+    table = {
+        **{name: columns[name] for name in ("seq", "at", "retrospective", "sealed", "hidden")},
+        "model": pd.Index(bets.models, dtype=str).take(columns["model"]),
+        "accumulator": ~single,
+        "fixture": bets.legs["fixture"][first],
+        "match": np.where(single, fixtures["match"][row], columns["seq"]),
+        "day": standing.least(fixtures["day"]),
+        "kickoff": standing.kickoff,
+        "market": pd.Index([*markets, "accumulator"], dtype=str).take(market),
+        "quoted_odds": np.multiply.reduceat(bets.legs["odds"], first),
+        "status": standing.status,
+        "grade": standing.grade,
+        "waiting": single & (fixtures["state"][row] == OPEN) & ~standing.surely_withdrawn,
+        **payout,
+        "clv": np.where(single, legs.backed[first] / legs.closing()[first] - 1, nan),
+        **worst,
+        "doubtful": doubtful,
+    }
+    order = np.lexsort((columns["seq"], standing.kickoff))
+    return pd.DataFrame({name: table.pop(name)[order] for name in list(table)}, copy=False)
 
 
-class _Terms:
-    """What a bet's own terms come to, before lateness and withdrawal."""
-
-    model: str
-    family: str
-    status: int
-    payout: Payout
-    worst: Payout | None = None
-    quoted_odds = clv = over_best = nan
-    unpriced = False
-
-
-class _Hidden(_Terms):
-    def __init__(self, sealed: Sealed, legs: Sequence[Facts], as_of: float) -> None:
-        self.model, self.family = sealed.cover.model, sealed.cover.families[0]
-        risk = float(sealed.cover.risk or 0)
-        self.payout = Payout(risk, nan, nan, False)
-        due = all(leg.status != OPEN or leg.kickoff <= as_of for leg in legs)
-        self.status = UNREVEALED if due else OPEN
-        if due:
-            self.worst = Payout(risk, _SHORTEST_ODDS, 0.0, True)
+def _worst_case(bets: Bets, standing: BetStanding, facts: FactTable, legs: "Legs") -> Arrays:
+    fixtures, first, hidden = facts.columns, bets.columns["first_leg"], bets.columns["hidden"]
+    due = standing.state != OPEN
+    unsettled = (fixtures["state"] == OVERDUE) | (fixtures["state"] == VOID) & ~fixtures[
+        "confirmed"
+    ]
+    results = np.where(unsettled[standing.leg_rows], _LOST, legs.results)
+    best, unpriced = legs.best()
+    worst = legs.paid(results, np.fmin(legs.backed, best), np.zeros_like(hidden))
+    counted = due & ~standing.surely_withdrawn
+    return {
+        "worst_odds": np.select([~counted, hidden], [nan, _SHORTEST_ODDS], worst["odds"]),
+        "worst_returned": np.select([~counted, hidden], [nan, 0.0], worst["returned"]),
+        "worst_decided": counted & (hidden | worst["decided"]),
+        "over_best": np.where(due, np.fmax.reduceat(legs.backed / best, first), nan),
+        "unpriced": due & np.logical_or.reduceat(unpriced, first),
+    }
 
 
-class _Known(_Terms):
-    def __init__(self, bet: Bet, legs: Sequence[Facts], fair: dict[Pick, float]) -> None:
-        picks = [stored_pick(leg.pick) for leg in bet.legs]
-        odds = [float(leg.odds) for leg in bet.legs]
-        commission = float(bet.commission or 0)
-        self.model, self.family = bet.model, picks[0].family
-        grades: list[Grade] = [
-            grade(pick, *leg.goals, bet.lay) if leg.goals else "push"
-            for pick, leg in zip(picks, legs, strict=True)
+class Legs:
+    """A value for each leg. The rules of betting are asked once for each distinct case."""
+
+    def __init__(self, bets: Bets, standing: BetStanding, facts: FactTable) -> None:
+        self._bets, self._facts, self._rows = bets, facts, standing.leg_rows
+        self.picks = [stored_pick(text) if " " in text else None for text in bets.picks]
+        """By their codes. That of a hidden bet is None."""
+        self._lay = np.repeat(bets.columns["lay"], bets.leg_counts)
+        goals = (facts.columns[name][self._rows] for name in ("home_goals", "away_goals"))
+        case, cases = self._cases(*goals)
+        results = [
+            RESULTS.index(grade(pick, home, away, lay)) if pick and home >= 0 else _PUSH
+            for pick, lay, home, away in cases
         ]
-        self.payout = pay(
-            list(zip(grades, odds, strict=True)), float(bet.stake), bet.lay, commission
-        )
-        self.quoted_odds = odds[0] if len(odds) == 1 else float(np.prod(odds))
-        states = {leg.status for leg in legs}
-        if "lost" in grades:
-            self.status = SCORED  # An accumulator is lost as soon as one leg is.
-        else:
-            self.status = next(s for s in (OVERDUE, OPEN, SCORED, VOID) if s in states)
-        if len(legs) == 1 and (closing := price_of(picks[0], fair, bet.lay)):
-            self.clv = back_odds(odds[0], bet.lay) / closing - 1
-        if self.status != OPEN:
-            worst_legs = [
-                (_worst_grade(result, leg), self._capped(pick, price, bet.lay, leg))
-                for result, pick, price, leg in zip(grades, picks, odds, legs, strict=True)
-            ]
-            self.worst = pay(worst_legs, self.payout.risk, commission=commission)
+        self.results = np.array(results, np.int8)[case]
+        """Positions in RESULTS. A leg without a score is a push."""
+        case, cases = _distinct(bets.legs["odds"], self._lay)
+        self.backed = np.array([back_odds(odds, lay) for odds, lay in cases])[case]
+        """The odds on the money at risk."""
 
-    def _capped(self, pick: Pick, odds: float, lay: bool, leg: Facts) -> float:
-        """Return the odds on the money at risk, no higher than the reader's sources list."""
-        price = back_odds(odds, lay)
-        if not leg.answer or not (listed := leg.best):
-            return price
-        best = price_of(pick, listed, lay)
-        if best is None:
-            self.unpriced = True
-            return price
-        self.over_best = float(np.fmax(self.over_best, price / best))
-        return min(price, best)
+    def paid(self, results: np.ndarray, odds: np.ndarray, lay: np.ndarray) -> Arrays:
+        """Return each bet's `Payout` for a stake of one. A hidden bet's has only its risk."""
+        columns, counts = self._bets.columns, self._bets.leg_counts
+        first = columns["first_leg"]
+        # A single is known by its one leg, while each accumulator is a case of its own.
+        start = np.where(counts > 1, first, 0)
+        terms = results[first], odds[first], lay, columns["commission"], start, counts
+        case, cases = _distinct(*terms)
+        payouts = []
+        for result, price, is_lay, commission, at, count in cases:
+            legs = [(RESULTS[result], price)]
+            legs += ((RESULTS[results[n]], float(odds[n])) for n in range(at + 1, at + count))
+            payouts.append(pay(legs, 1.0, is_lay, commission))
+        paid = np.array(payouts, np.float64).reshape(-1, len(Payout._fields))
+        found = {name: paid[:, n][case] for n, name in enumerate(Payout._fields)}
+        return found | {"decided": found["decided"] > 0}
+
+    def closing(self) -> np.ndarray:
+        """Return the closing odds without their margin, or NaN."""
+        fixtures, facts = self._facts.columns, self._facts
+        rows = np.unique(self._rows)
+        rows = rows[fixtures["state"][rows] == SCORED].tolist()
+        quoted = dict(zip(fixtures["match"][rows].tolist(), map(facts.closing, rows), strict=True))
+        fair = dict(zip(quoted, fair_odds(quoted.values()), strict=True))
+        case, cases = self._cases(fixtures["match"][self._rows])
+        prices = [
+            pick and fair.get(match) and price_of(pick, fair[match], lay)
+            for pick, lay, match in cases
+        ]
+        return np.array([price or nan for price in prices]).take(case)
+
+    def best(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return the reader's best price or NaN, and where that is NaN on a match with prices."""
+        if not any(self._facts.answers):
+            return np.full(len(self._rows), nan), np.zeros(len(self._rows), np.bool_)
+        listed, prices, unpriced = cache(self._facts.best), [], []
+        case, cases = self._cases(self._rows)
+        for pick, lay, row in cases:
+            price = pick and price_of(pick, listed(row), lay)
+            prices.append(price or nan)
+            unpriced.append(bool(pick and listed(row) and not price))
+        return np.array(prices)[case], np.array(unpriced, np.bool_)[case]
+
+    def _cases(self, *more: np.ndarray) -> tuple[np.ndarray, Iterator[tuple[Any, ...]]]:
+        """Each case is a pick, whether it is laid, and its values of `more`."""
+        case, cases = _distinct(self._bets.legs["pick"], self._lay, *more)
+        return case, ((self.picks[pick], *rest) for pick, *rest in cases)
 
 
-def _worst_grade(result: Grade, leg: Facts) -> Grade:
-    return "lost" if leg.status == OVERDUE or (leg.status == VOID and not leg.confirmed) else result
+def _distinct(*columns: np.ndarray) -> tuple[np.ndarray, Iterator[tuple[Any, ...]]]:
+    """Return the number of each row's combination of values, and the combinations in order."""
+    case = np.zeros(len(columns[0]), np.int64)
+    for column in columns:
+        codes, values = pd.factorize(column, use_na_sentinel=False)
+        if len(values) > 1:
+            case = pd.factorize(case * len(values) + codes)[0]
+    example = np.zeros(case.max(initial=-1) + 1, np.int64)
+    example[case] = np.arange(len(case))
+    return case, zip(*(column[example].tolist() for column in columns), strict=True)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ledger.football.markets import Quote, picks_of
 from ledger.football.picks import Pick
-from ledger.record.facts import FactTable, closing_of
+from ledger.record.facts import FactTable
 from ledger.scoring.arrays import Floats
 from ledger.scoring.margin import fair_probabilities
 
@@ -23,7 +23,7 @@ class Closing(NamedTuple):
 def closing_columns(facts: FactTable, market: str) -> Closing:
     none = Quote(market, "", (np.nan,) * len(picks_of(market)))
     quotes = [none] * len(facts)
-    for row, listed in enumerate(map(closing_of, facts.rulings, facts.answers)):
+    for row, listed in enumerate(map(facts.closing, range(len(facts)))):
         for quote in listed:
             if quote.market == market:
                 quotes[row] = quote

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 import numpy as np
-import pandas as pd
 from msgspec import Struct
 
-from ledger.record.entries import Result, Void, fixtures_of, match_of
+from ledger.record.entries import Void
 from ledger.record.facts import LATE, SCORED, VOID, WITHDRAWN, Facts
+from ledger.record.states import Played
 from ledger.record.track import Problem, TrackRecord
 from ledger.record.wording import dated
 
@@ -26,7 +26,7 @@ class Crosscheck(Struct):
 
 
 def crosscheck(track: TrackRecord) -> Crosscheck:
-    ruled = [track.facts[seq] for seq in sorted(track.used_fixtures) if track.facts[seq].ruling]
+    ruled = [track.facts[seq] for seq in track.used_fixtures if track.facts[seq].ruling]
     problems = dict.fromkeys([*_problems(track), *filter(None, map(_never_played, ruled))])
     flags = [flag for facts in ruled for flag in _flags(track, facts) if flag not in problems]
     padded = track.bets[track.bets["over_best"] > ODDS_TOLERANCE]
@@ -49,7 +49,7 @@ def _problems(track: TrackRecord) -> Iterator[Problem]:
         (track.owners.bets, track.bets, "returned"),
     ):
         columns = ["seq", "status", figure]
-        both = pd.merge(claimed[columns], found[[*columns, "fixture"]], on="seq")
+        both = claimed[columns].merge(found[[*columns, "fixture"]], on="seq")
         was, now = both["status_x"], both["status_y"]
         differs = ~np.isclose(both[f"{figure}_x"], both[f"{figure}_y"], rtol=1e-12)
         late = (was == SCORED) & (now == LATE)
@@ -62,7 +62,7 @@ def _problems(track: TrackRecord) -> Iterator[Problem]:
             ),
             strict=True,
         ):
-            legs = fixtures_of(positions[seq].entry) if seq in positions else (fixture,)
+            legs = (fixture,) if figure == "outcome" else positions[seq].fixtures
             first = min((track.facts[leg] for leg in legs), key=lambda facts: facts.late_from)
             if is_regraded:
                 yield from filter(None, (_false_ruling(track, track.facts[leg]) for leg in legs))
@@ -85,10 +85,10 @@ def _false_ruling(track: TrackRecord, facts: Facts) -> Problem | None:
 
 def _never_played(facts: Facts) -> Problem | None:
     """Find a score on a day for which the reader's source says that the match was called off."""
-    if isinstance(facts.ruling, Result) and facts.answer and facts.answer.kind == "not-played":
+    if isinstance(facts.ruling, Played) and facts.answer and facts.answer.kind == "not-played":
         row = facts.answer.rows[0]
         called_off = row.report.status in ("postponed", "cancelled")
-        if called_off and match_of(facts.ruling).day <= row.report.match.day:
+        if called_off and facts.ruling.match.day <= row.report.match.day:
             said = f"it has a score for {dated(facts.fixture.first)}"
             return Problem(facts.ruling.seq, f"{said}, but {row} has it {row.report.status}.")
     return None
@@ -98,7 +98,7 @@ def _flags(track: TrackRecord, facts: Facts) -> Iterator[Problem]:
     if harmless := _false_ruling(track, facts):
         yield harmless
     if (
-        isinstance(facts.ruling, Result)
+        isinstance(facts.ruling, Played)
         and facts.unchecked
         and facts.answer
         and facts.answer.rows

@@ -8,8 +8,6 @@ import msgspec
 from msgspec import Meta, Struct
 
 from ledger.errors import InputError, VerificationError
-from ledger.football.markets import Quote
-from ledger.football.matches import Match
 
 FORMAT = 1
 CERTAIN = 1_000_000_000
@@ -27,15 +25,26 @@ _NOT_STORABLE = re.compile(rf"[{_UNSAFE}\ud800-\udfff]")
 
 Name = Annotated[str, Meta(min_length=1, max_length=NAME_LENGTH, pattern=_SAFE)]
 Text = Annotated[str, Meta(max_length=TEXT_LENGTH, pattern=_SAFE)]
-Hash = Annotated[str, Meta(pattern=rf"^[0-9a-f]{{64}}{_END}")]
+_HASH = rf"^[0-9a-f]{{64}}{_END}"
+Hash = Annotated[str, Meta(pattern=_HASH)]
 _SIXBIT = "[A-Za-z0-9+/]"
 _BASE64 = rf"^(?:{_SIXBIT}{{4}})*(?:{_SIXBIT}[AQgw]==|{_SIXBIT}{{2}}[AEIMQUYcgkosw048]=)?{_END}"
 Base64 = Annotated[str, Meta(min_length=4, pattern=_BASE64)]
-Number = Annotated[str, Meta(pattern=rf"^(0|[1-9][0-9]{{0,15}})(\.[0-9]{{0,11}}[1-9])?{_END}")]
+_NUMBER = rf"^(0|[1-9][0-9]{{0,15}})(\.[0-9]{{0,11}}[1-9])?{_END}"
+Number = Annotated[str, Meta(pattern=_NUMBER)]
 Count = Annotated[int, Meta(ge=0, lt=2**53)]
 Goals = Annotated[int, Meta(ge=0, le=99)]
 Fixtures = Annotated[tuple[Count, ...], Meta(min_length=1, max_length=1000)]
 Family = Literal["1x2", "total", "btts", "ah", "score"]
+
+# The same types, for values that repeat through a ledger. A pattern costs more than the rest of
+# decoding, so `terms` matches these, once for each distinct value.
+RepeatedName = Annotated[
+    str, Meta(min_length=1, max_length=NAME_LENGTH, extra_json_schema={"pattern": _SAFE})
+]
+RepeatedText = Annotated[str, Meta(max_length=TEXT_LENGTH, extra_json_schema={"pattern": _SAFE})]
+RepeatedHash = Annotated[str, Meta(extra_json_schema={"pattern": _HASH})]
+RepeatedNumber = Annotated[str, Meta(extra_json_schema={"pattern": _NUMBER})]
 
 
 class Part(Struct, omit_defaults=True, forbid_unknown_fields=True, frozen=True, gc=False):
@@ -86,11 +95,11 @@ class Alias(Entry, frozen=True):
 
 
 class Fixture(Entry, frozen=True):
-    home: Name
-    away: Name
+    home: RepeatedName
+    away: RepeatedName
     kickoff: datetime
     timed: bool = True
-    competition: Text = ""
+    competition: RepeatedText = ""
 
 
 class Reschedule(Entry, frozen=True):
@@ -99,8 +108,7 @@ class Reschedule(Entry, frozen=True):
 
 
 class Forecast(Entry, frozen=True):
-    model: str
-    """A `Name`, which the rules check once for each model rather than once for each entry."""
+    model: RepeatedName
     fixture: Count
     market: str
     p: tuple[Count, ...]
@@ -111,13 +119,13 @@ class Forecast(Entry, frozen=True):
 class Leg(Part, frozen=True):
     fixture: Count
     pick: str
-    odds: Number
+    odds: RepeatedNumber
 
 
 class Bet(Entry, frozen=True):
-    model: Name
+    model: RepeatedName
     legs: Annotated[tuple[Leg, ...], Meta(min_length=1, max_length=MAX_LEGS)]
-    stake: Number
+    stake: RepeatedNumber
     lay: bool = False
     commission: Number | None = None
     ref: Annotated[str, Meta(max_length=REF_LENGTH, pattern=_SAFE)] = ""
@@ -153,28 +161,24 @@ class Withdraw(Entry, frozen=True):
 
 
 class Provenance(Part, frozen=True):
-    name: Text
-    sha256: Hash
+    name: RepeatedText
+    sha256: RepeatedHash
 
 
 class Prices(Part, frozen=True):
     market: str
-    book: Name
-    odds: tuple[str, ...]
-    """Each a `Number`, which the rules check once for each price rather than for each entry."""
-
-    def quote(self) -> Quote:
-        return Quote(self.market, self.book, tuple(map(float, self.odds)))
+    book: RepeatedName
+    odds: tuple[RepeatedNumber, ...]
 
 
 class Result(Entry, frozen=True):
     fixtures: Fixtures
     goals: tuple[Goals, Goals]
-    home: Name
-    away: Name
+    home: RepeatedName
+    away: RepeatedName
     kickoff: datetime
     timed: bool = True
-    competition: Text = ""
+    competition: RepeatedText = ""
     closing: tuple[Prices, ...] = ()
     source: Provenance | None = None
     reason: Text = ""
@@ -276,15 +280,11 @@ def decode_all(bodies: list[bytes]) -> list[AnyEntry] | None:
     return entries if canonical and max(map(len, bodies), default=0) <= MAX_ENTRY_BYTES else None
 
 
-def match_of(entry: Fixture | Result) -> Match:
-    return Match(entry.home, entry.away, entry.kickoff, entry.timed, entry.competition)
-
-
 def fixtures_of(entry: Forecast | Bet | Sealed) -> tuple[int, ...]:
     if isinstance(entry, Forecast):
         return (entry.fixture,)
     if isinstance(entry, Bet):
-        return tuple(leg.fixture for leg in entry.legs)
+        return tuple([leg.fixture for leg in entry.legs])
     return entry.cover.fixtures
 
 

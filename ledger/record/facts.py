@@ -1,21 +1,26 @@
 """What became of each fixture's match: by the owner's entries, or checked against the reader's."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime, timedelta
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import chain
 from math import inf
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 from msgspec import Struct
+from numpy.typing import ArrayLike
 
 from ledger.football.markets import Quote
 from ledger.football.matches import DAY, Match
 from ledger.football.picks import Pick
-from ledger.record.entries import Result, Void
+from ledger.record.entries import Void
 from ledger.record.grouping import same_matches
 from ledger.record.lookup import Answer, Results
-from ledger.record.rules import FixtureState
+from ledger.record.states import FixtureState, Played
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 OVERDUE_AFTER = timedelta(weeks=1)
 ZONE_DOUBT = timedelta(hours=1)
@@ -28,7 +33,7 @@ class Facts(Struct, gc=False):
     """One fixture's row of a `FactTable`. Times are Unix seconds."""
 
     fixture: FixtureState
-    ruling: Result | Void | None
+    ruling: Played | Void | None
     answer: Answer | None
     """What the reader's sources say, if the reader gave any."""
     match: int
@@ -49,32 +54,24 @@ class Facts(Struct, gc=False):
     @property
     def kickoff_shown(self) -> tuple[datetime, bool]:
         """`kickoff`, and whether it is a time of day rather than the start of a date."""
-        stated: list[Match | Result] = [self.fixture.current]
-        stated += [self.ruling] if isinstance(self.ruling, Result) else []
+        stated = [self.fixture.current]
+        stated += [self.ruling.match] if isinstance(self.ruling, Played) else []
         stated += [row.report.match for row in self.answer.rows] if self.answer else []
         return next((m.kickoff, m.timed) for m in stated if m.kickoff.timestamp() == self.kickoff)
 
     @property
     def closing(self) -> tuple[Quote, ...]:
-        return closing_of(self.ruling, self.answer)
-
-    @property
-    def best(self) -> dict[Pick, float]:
-        """The best price for each pick in any of the reader's sources."""
-        best: dict[Pick, float] = {}
-        for row in self.answer.rows if self.answer and self.answer.kind == "played" else ():
-            best |= {pick: max(odds, best.get(pick, 0)) for pick, odds in row.report.best.items()}
-        return best
+        return _closing(self.ruling, self.answer)
 
 
-def closing_of(ruling: Result | Void | None, answer: Answer | None) -> tuple[Quote, ...]:
+def _closing(ruling: Played | Void | None, answer: Answer | None) -> tuple[Quote, ...]:
     if ruling and answer and answer.kind == "played":
         return answer.rows[0].report.closing
-    return tuple([prices.quote() for prices in ruling.closing]) if type(ruling) is Result else ()
+    return ruling.closing if type(ruling) is Played else ()
 
 
 class FactTable(Mapping[int, Facts]):
-    """The facts by fixture. `frame` has them as columns, in which unknown goals are -1.
+    """The facts by fixture. In `columns`, unknown goals are -1.
 
     With `results`, each match's identity, kickoff, score and prices are the reader's wherever
     the reader has them.
@@ -84,7 +81,7 @@ class FactTable(Mapping[int, Facts]):
         self, fixtures: Iterable[FixtureState], as_of: datetime, results: Results | None = None
     ) -> None:
         self._fixtures = list(fixtures)
-        self._seqs = pd.Index(np.array([fixture.seq for fixture in self._fixtures], np.int64))
+        self._seqs = np.array([fixture.seq for fixture in self._fixtures], np.int64)
         self.rulings = [fixture.ruling for fixture in self._fixtures]
         self.answers = [results.ask(f.first) if results else None for f in self._fixtures]
         columns = self._joined()
@@ -92,13 +89,33 @@ class FactTable(Mapping[int, Facts]):
         for row, answer in enumerate(self.answers if results else ()):
             if answer:
                 _overrule(columns, row, answer)
-        self.frame = pd.DataFrame(columns, index=self._seqs, copy=False)
+        self.columns = columns
+
+    @cached_property
+    def frame(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        return pd.DataFrame(self.columns, index=pd.Index(self._seqs), copy=False)
+
+    def rows_of(self, seqs: ArrayLike) -> np.ndarray:
+        """Return where in the columns each of these fixtures stands."""
+        return np.asarray(np.searchsorted(self._seqs, seqs), np.int32)
+
+    def closing(self, row: int) -> tuple[Quote, ...]:
+        return _closing(self.rulings[row], self.answers[row])
+
+    def best(self, row: int) -> dict[Pick, float]:
+        """Return the best price for each pick in any of the reader's sources."""
+        answer, best = self.answers[row], dict[Pick, float]()
+        for found in answer.rows if answer and answer.kind == "played" else ():
+            best |= {pick: max(odds, best.get(pick, 0)) for pick, odds in found.report.best.items()}
+        return best
 
     def __getitem__(self, seq: int) -> Facts:
         return self._rows[seq]
 
     def __iter__(self) -> Iterator[int]:
-        return iter(self._seqs.tolist())
+        return (fixture.seq for fixture in self._fixtures)
 
     def __len__(self) -> int:
         return len(self._fixtures)
@@ -107,27 +124,29 @@ class FactTable(Mapping[int, Facts]):
     def _rows(self) -> dict[int, Facts]:
         names = "match", "state", "kickoff", "late_from", "first_result", "confirmed", "unchecked"
         scores = zip(
-            self.frame["home_goals"].tolist(), self.frame["away_goals"].tolist(), strict=True
+            self.columns["home_goals"].tolist(), self.columns["away_goals"].tolist(), strict=True
         )
         goals = (score if score[0] >= 0 else None for score in scores)
-        columns = (self.frame[name].tolist() for name in names)
+        columns = (self.columns[name].tolist() for name in names)
         rows = map(Facts, self._fixtures, self.rulings, self.answers, *columns, goals)
         return dict(zip(self, rows, strict=True))
 
     def _joined(self) -> dict[str, np.ndarray]:
         """Give the fixtures of one match one id, and the latest result that any of them has."""
-        match = self._seqs.to_numpy().copy()
+        match = self._seqs.copy()
         first_result = np.array([f.first_result or inf for f in self._fixtures], np.float64)
         for group in self._groups():
-            rows = np.searchsorted(self._seqs.to_numpy(), [fixture.seq for fixture in group])
+            rows = self.rows_of([fixture.seq for fixture in group])
             match[rows], first_result[rows] = match[rows].min(), first_result[rows].min()
-            if results := [f.ruling for f in group if isinstance(f.ruling, Result)]:
+            if results := [f.ruling for f in group if isinstance(f.ruling, Played)]:
                 latest = max(results, key=lambda result: result.seq)
                 for row in rows:
                     self.rulings[row] = latest
         return {"match": match, "first_result": first_result}
 
     def _groups(self) -> list[list[FixtureState]]:
+        if not any(self.answers):
+            return same_matches(self._fixtures)
         by_row: dict[int, list[FixtureState]] = {}
         unmatched = []
         for fixture, answer in zip(self._fixtures, self.answers, strict=True):
@@ -138,25 +157,32 @@ class FactTable(Mapping[int, Facts]):
         return [group for group in by_row.values() if len(group) > 1] + same_matches(unmatched)
 
     def _by_the_rulings(self, as_of: float) -> dict[str, np.ndarray]:
-        settled = np.array([type(ruling) is Result for ruling in self.rulings], np.bool_)
+        settled = np.array([type(ruling) is Played for ruling in self.rulings], np.bool_)
         void = np.array([type(ruling) is Void for ruling in self.rulings], np.bool_)
-        results = [ruling for ruling in self.rulings if type(ruling) is Result]
-        planned, played = _seconds([f.current for f in self._fixtures]), _seconds(results)
+        results = [ruling for ruling in self.rulings if type(ruling) is Played]
+        planned, played = (
+            _seconds(f.current for f in self._fixtures),
+            _seconds(r.match for r in results),
+        )
         overdue = as_of > planned + OVERDUE_AFTER.total_seconds()
 
         late_from = np.full(len(planned), inf)
-        late_from[settled] = played + np.array([not r.timed for r in results]) * DAY.total_seconds()
+        late_from[settled] = (
+            played + np.array([not r.match.timed for r in results]) * DAY.total_seconds()
+        )
         kickoff = planned.copy()
         # A result without a time borrows the fixture's, if that falls on its day.
         on_the_day = (played <= planned[settled]) & (planned[settled] < late_from[settled])
         kickoff[settled] = np.where(on_the_day, planned[settled], played)
         goals = np.full((len(planned), 2), -1, np.int16)
-        goals[settled] = np.array([result.goals for result in results], np.int16).reshape(-1, 2)
+        goals[settled] = np.fromiter(
+            chain.from_iterable([r.goals for r in results]), np.int16
+        ).reshape(-1, 2)
         return {
             "state": np.select([settled, void, overdue], [SCORED, VOID, OVERDUE], OPEN).astype(
                 np.int8
             ),
-            "day": np.array([fixture.first.day for fixture in self._fixtures], np.int32),
+            "day": np.array([fixture.day for fixture in self._fixtures], np.int32),
             "kickoff": kickoff,
             "late_from": late_from,
             "confirmed": np.zeros(len(planned), np.bool_),
@@ -166,8 +192,9 @@ class FactTable(Mapping[int, Facts]):
         }
 
 
-def _seconds(matches: Sequence[Match | Result]) -> np.ndarray:
-    return np.array([match.kickoff.timestamp() for match in matches], np.float64)
+def _seconds(matches: Iterable[Match]) -> np.ndarray:
+    kickoffs = [match.kickoff for match in matches]
+    return np.fromiter(map(cache(datetime.timestamp), kickoffs), np.float64, len(kickoffs))
 
 
 def _overrule(columns: dict[str, np.ndarray], row: int, answer: Answer) -> None:

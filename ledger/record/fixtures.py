@@ -12,7 +12,7 @@ from ledger.record import links
 from ledger.record.draft import Draft
 from ledger.record.entries import Fixture, Reschedule, storable
 from ledger.record.outcomes import FixturesAdded, SourceRead
-from ledger.record.rules import FixtureState
+from ledger.record.states import FixtureState
 from ledger.record.stored import Stored
 from ledger.record.terms import check_time
 from ledger.record.wording import dated, duration, local_time

@@ -1,36 +1,58 @@
 """Keeping what reports need from the entries as they are verified, forecasts as columns."""
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
-from itertools import chain, compress, count, groupby, repeat
-from math import nan
-from operator import attrgetter, lt
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
-from msgspec.structs import astuple
 
+from ledger.record.columns import Codes, Columns, unix_times
 from ledger.record.entries import (
-    CERTAIN,
     Anchors,
     AnyEntry,
+    Bet,
     Cosignature,
     Forecast,
+    Leg,
     Sealed,
     Staking,
     Timestamp,
     Trial,
 )
-from ledger.record.rules import Book
+from ledger.record.replay import VerifiedLog
 
+Arrays = dict[str, np.ndarray]
+_RARE = frozenset({Timestamp, Cosignature, Trial, Staking, Anchors})
 P_COLUMNS = ["p0", "p1", "p2"]
 """Probabilities in the order of the market's outcomes. A two-way market leaves the last zero."""
-_RARE = frozenset({Timestamp, Cosignature, Trial, Staking, Anchors})
+
+
+class Forecasts(NamedTuple):
+    """In `seq` order. One that is `hidden`, being unrevealed, has its family as its market."""
+
+    columns: Arrays
+    models: list[str]
+    markets: list[str]
+
+
+class Bets(NamedTuple):
+    """The sealed come last. One that is `hidden` stakes its risk, and picks its families."""
+
+    columns: Arrays
+    legs: Arrays
+    models: list[str]
+    picks: list[str]
+
+    @property
+    def leg_counts(self) -> np.ndarray:
+        return np.diff(self.columns["first_leg"], append=len(self.legs["pick"]))
 
 
 class Gathered:
-    """A listener for `replay`. Fixtures, bets and seals are already kept by the rules' book."""
+    """A listener for `replay`. The rules already keep the fixtures, bets and seals."""
+
+    forecasts: Forecasts
+    bets: Bets
 
     def __init__(self) -> None:
         self.proofs: list[Timestamp | Cosignature] = []
@@ -39,17 +61,25 @@ class Gathered:
         self.anchors: Anchors | None = None
         self.last_at: datetime | None = None
         self.clock_steps_back: list[int] = []
-        self._models: dict[str, int] = defaultdict(count().__next__)
-        self._markets: dict[str, int] = defaultdict(count().__next__)
-        # One growing buffer for each column, since joining pieces would hold everything twice.
-        self._columns: dict[str, bytearray] = defaultdict(bytearray)
+        self._models, self._markets = Codes(), Codes()
+        self._forecasts = Columns(
+            seq="q",
+            at="d",
+            logged="d",
+            model="i",
+            retrospective="b",
+            fixture="q",
+            market="h",
+            p0="i",
+            p1="i",
+        )
 
     def __call__(self, bodies: list[bytes], entries: list[AnyEntry]) -> None:
-        times = [self.last_at or entries[0].at, *map(attrgetter("at"), entries)]
-        self.clock_steps_back += (e.seq for e in compress(entries, map(lt, times[1:], times)))
-        self.last_at = times[-1]
+        times = unix_times([self.last_at or entries[0].at, *[entry.at for entry in entries]])
+        self.clock_steps_back += (entries[n].seq for n in np.flatnonzero(np.diff(times) < 0))
+        self.last_at = entries[-1].at
         self._keep([entry for entry in entries if type(entry) is Forecast])
-        for entry in compress(entries, map(_RARE.__contains__, map(type, entries))):
+        for entry in () if _RARE.isdisjoint(map(type, entries)) else entries:
             if isinstance(entry, Timestamp | Cosignature):
                 self.proofs.append(entry)
             elif isinstance(entry, Trial):
@@ -59,53 +89,39 @@ class Gathered:
             elif isinstance(entry, Anchors):
                 self.anchors = entry
 
-    def forecasts(self, book: Book) -> pd.DataFrame:
-        """Return every forecast in `seq` order. An unrevealed one has its family as its market."""
-        sealed = [
-            position.reveal.opening if position.reveal else _placeholder(position.entry)
-            for position in book.positions.values()
-            if isinstance(position.entry, Sealed) and position.entry.cover.risk is None
-        ]
-        added = self._keep([entry for entry in sealed if isinstance(entry, Forecast)])
-        columns = {
-            name: np.frombuffer(self._columns.pop(name), new.dtype) for name, new in added.items()
-        }
-        frame = pd.DataFrame(columns, copy=False)
-        for name, codes in (("model", self._models), ("market", self._markets)):
-            frame[name] = pd.Categorical.from_codes(frame[name].to_numpy(), pd.Index(list(codes)))
-        frame["sealed"] = np.arange(len(frame)) >= len(frame) - len(sealed)
-        frame["hidden"] = frame["p0"] + frame["p1"] + frame["p2"] == 0
-        return frame.sort_values("seq", ignore_index=True) if sealed else frame
+    def finish(self, log: VerifiedLog) -> None:
+        """Set `forecasts` and `bets`, now that it is known which seals were revealed."""
+        seals = [position for position in log.book.positions.values() if position.seal]
+        hidden = [_placeholder(p.seal) for p in seals if p.seal and not p.reveal]
+        revealed = [position.reveal.opening for position in seals if position.reveal]
 
-    def _keep(self, forecasts: list[Forecast]) -> dict[str, np.ndarray]:
-        added = self._as_columns(forecasts)
-        for name, column in added.items():
-            self._columns[name] += column.tobytes()
-        return added
+        shown, unseen = ([e for e in es if isinstance(e, Forecast)] for es in (revealed, hidden))
+        self._keep(shown + unseen)
+        columns = _marked(self._forecasts, len(shown), len(unseen))
+        if shown or unseen:
+            order = np.argsort(columns["seq"])
+            columns = {name: column[order] for name, column in columns.items()}
+        self.forecasts = Forecasts(columns, list(self._models), list(self._markets))
 
-    def _as_columns(self, forecasts: list[Forecast]) -> dict[str, np.ndarray]:
-        """No Python loop touches a forecast here, since it would slow a whole verification."""
-        fields = list(zip(*map(astuple, forecasts), strict=True)) or repeat(())
-        of = dict(zip(Forecast.__struct_fields__, fields, strict=False))
-        p = np.zeros((len(forecasts), len(P_COLUMNS)))
-        given = np.arange(len(P_COLUMNS)) < np.fromiter(map(len, of["p"]), np.int8)[:, None]
-        p[given] = np.fromiter(chain.from_iterable(of["p"]), np.int64) / CERTAIN
-        return {
-            "seq": np.fromiter(of["seq"], np.int64),
-            "at": _seconds(of["at"]),
-            "logged": _seconds(of["logged"]),
-            "model": np.fromiter(map(self._models.__getitem__, of["model"]), np.int32),
-            "retrospective": np.fromiter(of["retrospective"], np.bool_),
-            "fixture": np.fromiter(of["fixture"], np.int32),
-            "market": np.fromiter(map(self._markets.__getitem__, of["market"]), np.int16),
-            **dict(zip(P_COLUMNS, p.T, strict=True)),
-        }
+        opened, closed = ([e for e in es if isinstance(e, Bet)] for es in (revealed, hidden))
+        log.bets.add(opened + closed)
+        columns = _marked(log.bets.bets, len(opened), len(closed))
+        legs = _as_arrays(log.bets.legs)
+        self.bets = Bets(columns, legs, list(log.bets.models), list(log.bets.picks))
 
-
-def _seconds(times: Iterable[datetime | None]) -> np.ndarray:
-    """Return Unix times, or NaN. The entries of one write share theirs."""
-    runs = [(time.timestamp() if time else nan, len(list(run))) for time, run in groupby(times)]
-    return np.repeat(np.array([run[0] for run in runs], np.float64), [run[1] for run in runs])
+    def _keep(self, forecasts: Sequence[Forecast]) -> None:
+        """A third probability is what the first two leave."""
+        self._forecasts.add(
+            seq=[forecast.seq for forecast in forecasts],
+            at=unix_times([forecast.at for forecast in forecasts]),
+            logged=unix_times([forecast.logged for forecast in forecasts]),
+            model=self._models.of([forecast.model for forecast in forecasts]),
+            retrospective=[forecast.retrospective for forecast in forecasts],
+            fixture=[forecast.fixture for forecast in forecasts],
+            market=self._markets.of([forecast.market for forecast in forecasts]),
+            p0=[forecast.p[0] for forecast in forecasts],
+            p1=[forecast.p[1] for forecast in forecasts],
+        )
 
 
 def count_variants(trials: Iterable[Trial]) -> int:
@@ -113,7 +129,25 @@ def count_variants(trials: Iterable[Trial]) -> int:
     return len({(trial.model, trial.settings, trial.data) for trial in trials})
 
 
-def _placeholder(sealed: Sealed) -> Forecast:
-    cover = sealed.cover
-    place = sealed.seq, sealed.prev, sealed.at
-    return Forecast(*place, cover.model, cover.fixtures[0], cover.families[0], (0, 0))
+def _as_arrays(columns: Columns) -> Arrays:
+    return {
+        name: np.frombuffer(column, np.bool_ if column.typecode == "b" else column.typecode)
+        for name, column in columns.items()
+    }
+
+
+def _marked(columns: Columns, revealed: int, hidden: int) -> Arrays:
+    """Add the flags for columns that end with so many revealed entries, then hidden ones."""
+    counts = len(columns["seq"]) - revealed - hidden, revealed, hidden
+    return _as_arrays(columns) | {
+        "sealed": np.repeat([False, True, True], counts),
+        "hidden": np.repeat([False, False, True], counts),
+    }
+
+
+def _placeholder(sealed: Sealed) -> Forecast | Bet:
+    cover, place = sealed.cover, (sealed.seq, sealed.prev, sealed.at)
+    if cover.risk is None:
+        return Forecast(*place, cover.model, cover.fixtures[0], cover.families[0], (0, 0))
+    legs = map(Leg, cover.fixtures, cover.families, ["nan"] * len(cover.fixtures))
+    return Bet(*place, cover.model, tuple(legs), cover.risk)

@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
 
 from ledger.football.clubs import Clubs, normalise
 from ledger.football.joining import MatchIndex
-from ledger.football.matches import WINDOW_DAYS, Match, match_day
-from ledger.record.entries import Result, match_of
-from ledger.record.rules import FixtureState
+from ledger.football.matches import WINDOW_DAYS
+from ledger.record.columns import Codes
+from ledger.record.states import FixtureState, Played
 
 
 class _Spellings(Clubs):
@@ -24,8 +23,8 @@ def same_matches(fixtures: Sequence[FixtureState]) -> list[list[FixtureState]]:
     for fixture in _near_another(fixtures):
         group = groups[fixture.seq] = [fixture]
         names = {fixture.first}
-        if isinstance(fixture.ruling, Result):
-            names.add(match_of(fixture.ruling))
+        if isinstance(fixture.ruling, Played):
+            names.add(fixture.ruling.match)
         for match in names:
             for other in index.exact(match):
                 if groups[other] is not group:
@@ -39,11 +38,14 @@ def same_matches(fixtures: Sequence[FixtureState]) -> list[list[FixtureState]]:
 
 def _near_another(fixtures: Sequence[FixtureState]) -> list[FixtureState]:
     """Return the few fixtures worth a closer look, which spares indexing a million."""
-    settled = [row for row, fixture in enumerate(fixtures) if type(fixture.ruling) is Result]
-    named: list[Match | Result] = [fixture.first for fixture in fixtures]
-    named += (fixture.ruling for fixture in fixtures if type(fixture.ruling) is Result)
-    row = np.array([*range(len(fixtures)), *settled], np.int64)
-    day = np.array([match_day(match.kickoff, match.timed) for match in named], np.int64)
+    respelt = {
+        row: fixture.ruling.match
+        for row, fixture in enumerate(fixtures)
+        if type(fixture.ruling) is Played and fixture.ruling.match is not fixture.first
+    }
+    named = [*(fixture.first for fixture in fixtures), *respelt.values()]
+    row = np.append(np.arange(len(fixtures)), np.fromiter(respelt, np.int64))
+    day = np.array([f.day for f in fixtures] + [m.day for m in respelt.values()], np.int32)
     pair = _club_codes([m.home for m in named]) * len(named) + _club_codes([m.away for m in named])
     order = np.lexsort((day, pair))
     row, near = row[order], (np.diff(pair[order]) == 0) & (np.diff(day[order]) <= WINDOW_DAYS)
@@ -52,5 +54,6 @@ def _near_another(fixtures: Sequence[FixtureState]) -> list[FixtureState]:
 
 
 def _club_codes(names: list[str]) -> np.ndarray:
-    codes, distinct = pd.factorize(np.array(names, object))
-    return pd.factorize(np.array([normalise(name) for name in distinct], object))[0][codes]
+    clubs = Codes()
+    codes = {name: clubs[normalise(name)] for name in set(names)}
+    return np.fromiter(map(codes.__getitem__, names), np.int64, len(names))

@@ -8,8 +8,8 @@ import pandas as pd
 from msgspec import Struct, json
 
 from ledger.errors import InputError
-from ledger.football.picks import grade, stored_pick
-from ledger.record.entries import Bet, Forecast, Sealed, Void, fixtures_of
+from ledger.record.bet_table import RESULTS, Legs
+from ledger.record.entries import Void
 from ledger.record.facts import SCORED, STATUSES, VOID
 from ledger.record.proofs import GRADES
 from ledger.record.slicing import competition_of
@@ -122,12 +122,13 @@ def fixture_listing(track: TrackRecord) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=columns).astype({"seq": int, "kickoff": "datetime64[s, UTC]"})
 
 
-def entry_listing(track: TrackRecord) -> pd.DataFrame:
+def entry_listing(track: TrackRecord, *, forecasts: bool = True) -> pd.DataFrame:
     """Return a row for each forecast and each leg of a bet, in the order recorded.
 
     An accumulator's stake, risk and profit stand on its first leg only, so that columns add up.
     """
-    tables = [table for table in (_forecast_rows(track), _bet_rows(track)) if len(table)]
+    tables = [_forecast_rows(track)] if forecasts and len(track.forecasts) else []
+    tables += [_bet_rows(track)] if len(track.bets) else []
     if not tables:
         return pd.DataFrame(columns=COLUMNS)
     rows = pd.concat(tables, ignore_index=True)
@@ -156,45 +157,36 @@ def _forecast_rows(track: TrackRecord) -> pd.DataFrame:
 
 
 def _bet_rows(track: TrackRecord) -> pd.DataFrame:
-    legs = []
-    for seq in track.bets["seq"].tolist():
-        position = track.log.book.positions[seq]
-        bet = position.known
-        for number, fixture in enumerate(fixtures_of(bet), 1):
-            terms = (None, nan, nan, None, nan, None, None)
-            legs.append(
-                (
-                    seq,
-                    fixture,
-                    number,
-                    *(terms if isinstance(bet, Sealed) else _terms(track, bet, number)),
-                )
-            )
-    columns = ["pick", "odds", "stake", "lay", "commission", "ref", "result"]
-    rows = pd.DataFrame(legs, columns=["seq", "fixture", "leg", *columns])
+    gathered, standing = track.gathered.bets, track.tables.bet_standing
+    columns, counts = gathered.columns, gathered.leg_counts
+    bet = np.repeat(np.arange(len(counts)), counts)
+    # The legs of an accumulator need a shared ref to be read back as one.
+    refs = [
+        ref or (f"entry {seq}" if count > 1 else None)
+        for ref, seq, count in zip(
+            track.log.bets.refs, columns["seq"].tolist(), counts.tolist(), strict=True
+        )
+    ]
+    state = track.facts.columns["state"][standing.leg_rows]
+    result = Legs(gathered, standing, track.facts).results
+    result = np.select([state == SCORED, state == VOID], [result, len(RESULTS)], len(RESULTS) + 1)
+    terms = {
+        "pick": np.array(gathered.picks, object)[gathered.legs["pick"]],
+        "odds": gathered.legs["odds"],
+        **{name: columns[name][bet] for name in ("stake", "commission")},
+        "lay": pd.array(columns["lay"][bet], "boolean"),
+        "ref": np.array(refs, object)[bet],
+        "result": np.array([*RESULTS, "void", None], object)[result],
+    }
+    rows = pd.DataFrame(terms).where(pd.Series(~columns["hidden"][bet]), axis=0)
+    rows = rows.assign(
+        seq=columns["seq"][bet],
+        fixture=gathered.legs["fixture"],
+        leg=np.arange(len(bet)) - columns["first_leg"][bet] + 1,
+    )
     bets = track.bets
     profit = (bets["risk"] * (bets["returned"] - 1)).where(bets["status"].isin([SCORED, VOID]))
     whole = bets[[*_SHARED, "risk", "clv"]].drop(columns="fixture").assign(profit=profit.round(9))
-    rows = rows.astype({"seq": int}).merge(whole, on="seq").assign(kind="bet")
+    rows = rows.merge(whole, on="seq").assign(kind="bet")
     rows.loc[rows["leg"] > 1, ["stake", "risk", "profit"]] = nan
     return rows
-
-
-def _terms(track: TrackRecord, bet: Forecast | Bet, number: int) -> tuple[object, ...]:
-    assert isinstance(bet, Bet)
-    leg = bet.legs[number - 1]
-    facts = track.facts[leg.fixture]
-    result: str | None = "void" if facts.status == VOID else None
-    if facts.goals:
-        result = grade(stored_pick(leg.pick), *facts.goals, bet.lay)
-    # The legs of an accumulator need a shared ref to be read back as one.
-    ref = bet.ref or (f"entry {bet.seq}" if len(bet.legs) > 1 else None)
-    return (
-        leg.pick,
-        float(leg.odds),
-        float(bet.stake),
-        bet.lay,
-        float(bet.commission or 0),
-        ref,
-        result,
-    )

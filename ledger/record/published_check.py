@@ -12,15 +12,12 @@ from importlib.metadata import version
 from typing import Any
 
 import msgspec
-import pandas as pd
 from msgspec import Struct, structs
 
 from ledger.errors import InputError, UnavailableError, VerificationError
 from ledger.log.notes import WITNESS_KEY, VerifierKey
-from ledger.record.gathering import Gathered
 from ledger.record.published import FIGURES, FRONT_PAGE, Place, read_published
 from ledger.record.published_figures import StatedTrust, Statement, front_page_figures, sources_used
-from ledger.record.rules import Book
 from ledger.record.scorecard import score_track
 from ledger.record.scores import Scorecard
 from ledger.record.terms import check_time
@@ -120,17 +117,6 @@ def _digests(trust: StatedTrust) -> set[str]:
     return {source.sha256 for source in trust.against}
 
 
-class _Regathered(Gathered):
-    """What a track record has gathered, to be judged once more without a second download."""
-
-    def __init__(self, track: TrackRecord) -> None:
-        vars(self).update(vars(track.gathered))
-        self._table = track.forecasts
-
-    def forecasts(self, book: Book) -> pd.DataFrame:
-        return self._table
-
-
 def _as_stated(track: TrackRecord, stated: Statement, same_sources: bool) -> TrackRecord:
     """Judge under the site's settings. Only the reader's own sources are ever opened."""
     check_time(stated.as_of)
@@ -149,7 +135,7 @@ def _as_stated(track: TrackRecord, stated: Statement, same_sources: bool) -> Tra
         read=track.trust.read,
         as_of=stated.as_of,
     )
-    return TrackRecord(track.log, _Regathered(track), trust, roots)
+    return TrackRecord(track.log, track.gathered, trust, roots)
 
 
 def _json_differences(stated: list[Any], recomputed: list[Any]) -> Iterator[str]:

@@ -27,6 +27,7 @@ from ledger.record.entries import (
 )
 from ledger.record.facts import LATE
 from ledger.record.gathering import Gathered
+from ledger.record.positions import Positions
 from ledger.record.receipts import Receipt
 from ledger.record.replay import VerifiedLog, broken_rule, check_signer
 from ledger.record.rules import Book
@@ -87,7 +88,8 @@ def _check(receipt: Receipt, trust: Trust) -> tuple[TrackRecord, Forecast | Bet 
         Note.parse(receipt.checkpoint.encode()),
         read_genesis(receipt.entries[0].body.encode()),
     )
-    book, checkpoint = Book(genesis.origin, {}, {}), Checkpoint.parse(note.text)
+    positions = Positions()
+    book, checkpoint = Book(genesis.origin, {}, positions), Checkpoint.parse(note.text)
     _admit(book, genesis)
     key = check_signer(note, genesis, VerifierKey.parse(trust.key) if trust.key else None)
 
@@ -122,14 +124,16 @@ def _check(receipt: Receipt, trust: Trust) -> tuple[TrackRecord, Forecast | Bet 
         check_consistency(
             earlier.size, from_base64(earlier.root), checkpoint.size, checkpoint.root, proof
         )
+    positions.shelve(entries)
     gathered = Gathered()
     gathered([], entries)
     if any(proof.size not in roots for proof in gathered.proofs):
         raise VerificationError("The receipt lacks the tree that its evidence covers.")
-    log = VerifiedLog(genesis, key, note, checkpoint, roots.__getitem__, book)
+    log = VerifiedLog(genesis, key, note, checkpoint, roots.__getitem__, book, positions.columns)
+    gathered.finish(log)
     track = TrackRecord(log, gathered, trust, read_roots(trust.timestamp_roots))
     position = book.positions.get(subject.seq)
-    return track, position.known if position else subject
+    return track, position.reveal.opening if position and position.reveal else subject
 
 
 def _admit(book: Book, entry: AnyEntry) -> None:

@@ -9,6 +9,7 @@ from ledger.errors import InputError, PrekickError, UnavailableError, Verificati
 from ledger.log.merkle import MemoryTree, leaf_hashes
 from ledger.log.notes import Checkpoint, Note, VerifierKey
 from ledger.record.entries import NO_PREVIOUS, AnyEntry, Genesis, Upgrade, decode, decode_all
+from ledger.record.positions import BetColumns, Positions
 from ledger.record.rules import Book
 from ledger.record.snapshots import Snapshot
 from ledger.record.stored import newer_format
@@ -26,6 +27,7 @@ class VerifiedLog(NamedTuple):
     checkpoint: Checkpoint
     root_at: Callable[[int], bytes]
     book: Book
+    bets: BetColumns
 
     @property
     def id(self) -> bytes:
@@ -77,7 +79,13 @@ def replay(
     if chain.newer:
         raise chain.newer
     return VerifiedLog(
-        _in_a_known_zone(chain.genesis), key, note, checkpoint, tree.root, chain.book
+        _in_a_known_zone(chain.genesis),
+        key,
+        note,
+        checkpoint,
+        tree.root,
+        chain.book,
+        chain.positions.columns,
     )
 
 
@@ -107,7 +115,8 @@ def broken_rule(error: PrekickError, seq: int) -> VerificationError:
 
 class _Chain:
     def __init__(self, checkpoint: Checkpoint) -> None:
-        self.book = Book(checkpoint.origin, {}, {})
+        self.positions = Positions()
+        self.book = Book(checkpoint.origin, {}, self.positions)
         self.genesis: Genesis | None = None
         self.newer: UnavailableError | None = None
         self.seq = 0
@@ -150,3 +159,4 @@ class _Chain:
                 raise broken_rule(error, seq) from None
             seq, prev = seq + 1, next_prev
         self.seq, self._prev = seq, prev
+        self.positions.shelve(entries)

@@ -1,15 +1,18 @@
 """What a reader can ask of any record: a ledger file, an export, a site or a receipt."""
 
+from typing import TYPE_CHECKING
+
 from ledger.errors import VerificationError
 from ledger.record.published import is_published
 from ledger.record.receipt_check import verify_receipt
-from ledger.record.scorecard import score_track
-from ledger.record.scores import Scorecard
-from ledger.record.slicing import Cut, Filters
 from ledger.record.snapshots import Record, holds_receipt
 from ledger.record.track import load_track
 from ledger.record.trust import Trust
 from ledger.record.verification import Verification, describe, failed, trusted_track
+
+if TYPE_CHECKING:
+    from ledger.record.scores import Scorecard
+    from ledger.record.slicing import Cut, Filters
 
 
 def verify(record: Record, trust: Trust | None = None) -> Verification:
@@ -32,9 +35,11 @@ def score(
     trust: Trust | None = None,
     *,
     model: str | None = None,
-    filters: Filters | None = None,
-    by: Cut | None = None,
+    filters: "Filters | None" = None,
+    by: "Cut | None" = None,
     versus: str | None = None,
-) -> Scorecard:
+) -> "Scorecard":
     """Score a record. One that fails verification raises VerificationError instead."""
+    from ledger.record.scorecard import score_track  # It loads pandas, which `verify` does not.
+
     return score_track(trusted_track(record, trust), model, filters=filters, by=by, versus=versus)

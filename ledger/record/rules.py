@@ -2,14 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
-from functools import lru_cache
-from sys import intern
 from typing import Any
 
-from msgspec import Struct, structs
-
 from ledger.errors import InputError
-from ledger.football.markets import picks_of
 from ledger.football.matches import WINDOW_DAYS, Match, match_day
 from ledger.log.notes import Checkpoint, Note, VerifierKey
 from ledger.record import seals
@@ -20,7 +15,6 @@ from ledger.record.entries import (
     Fixture,
     Forecast,
     Genesis,
-    Prices,
     Reschedule,
     Result,
     Reveal,
@@ -30,57 +24,9 @@ from ledger.record.entries import (
     Upgrade,
     Void,
     Withdraw,
-    fixtures_of,
-    match_of,
 )
-from ledger.record.terms import check_bet, check_forecast, check_odds, check_time
-
-
-class FixtureState(Struct, gc=False):
-    """A fixture and what has since been said of it."""
-
-    seq: int
-    first: Match
-    """As first recorded. This is its identity, whatever becomes of the kickoff."""
-    current: Match
-    ruling: Result | Void | None = None
-    first_result: int | None = None
-
-    @classmethod
-    def of(cls, entry: Fixture) -> "FixtureState":
-        # A million fixtures name a few hundred clubs, so each name is kept once.
-        home, away, competition = intern(entry.home), intern(entry.away), intern(entry.competition)
-        match = Match(home, away, _shared(entry.kickoff), entry.timed, competition)
-        return cls(entry.seq, match, match)
-
-    def apply(self, entry: Reschedule | Result | Void) -> None:
-        if isinstance(entry, Reschedule):
-            self.current = structs.replace(self.first, kickoff=entry.kickoff, timed=True)
-            return
-        self.ruling = entry
-        if isinstance(entry, Result) and self.first_result is None:
-            self.first_result = entry.seq
-
-    def may_move_to(self, kickoff: datetime, at: datetime) -> bool:
-        """A kickoff can be corrected within the window, but not put off once it has passed."""
-        return (
-            self.first_result is None
-            and abs(match_day(kickoff, True) - self.first.day) <= WINDOW_DAYS
-            and (at < self.current.surely_started or kickoff <= self.current.kickoff)
-        )
-
-
-class Position(Struct, gc=False):
-    """A bet or a seal: what a later entry can withdraw or reveal."""
-
-    entry: Bet | Sealed
-    withdrawal: Withdraw | None = None
-    reveal: Reveal | None = None
-
-    @property
-    def known(self) -> Forecast | Bet | Sealed:
-        """As much of the entry as is public."""
-        return self.reveal.opening if self.reveal else self.entry
+from ledger.record.states import FixtureState, Played, Position
+from ledger.record.terms import check_bet, check_forecast, check_source, check_time
 
 
 class Book:
@@ -118,6 +64,8 @@ class Book:
             ) from None
 
     def _distinct(self, seqs: Sequence[int]) -> list[FixtureState]:
+        if len(seqs) == 1:
+            return [self.fixture(seqs[0])]
         if len(set(seqs)) < len(seqs):
             raise InputError("The same fixture is named twice.")
         return [self.fixture(seq) for seq in seqs]
@@ -132,7 +80,6 @@ class Book:
         raise InputError("An upgrade must raise the format version.")
 
     def _fixture(self, entry: Fixture) -> None:
-        check_time(entry.kickoff)
         if entry.home == entry.away:
             raise InputError("A club cannot play itself.")
         self.fixtures[entry.seq] = FixtureState.of(entry)
@@ -142,7 +89,7 @@ class Book:
         fixture = self.fixture(entry.fixture)
         if not fixture.may_move_to(entry.kickoff, entry.at):
             raise InputError(f"The kickoff of {fixture.first} cannot be moved there any more.")
-        fixture.apply(entry)
+        fixture.move(entry)
 
     def _forecast(self, entry: Forecast) -> None:
         check_forecast(entry)
@@ -152,11 +99,12 @@ class Book:
 
     def _bet(self, entry: Bet) -> None:
         check_bet(entry)
+        position = Position.of(entry)
         if entry.retrospective:
-            self._distinct(fixtures_of(entry))
+            self._distinct(position.fixtures)
         else:
-            self._require_not_started(fixtures_of(entry), entry.at)
-        self.positions[entry.seq] = Position(entry)
+            self._require_not_started(position.fixtures, entry.at)
+        self.positions[entry.seq] = position
 
     def _sealed(self, entry: Sealed) -> None:
         cover = entry.cover
@@ -167,44 +115,43 @@ class Book:
         if not possible:
             raise InputError("The seal's cover fits no forecast or bet.")
         self._require_not_started(cover.fixtures, entry.at)
-        self.positions[entry.seq] = Position(entry)
+        self.positions[entry.seq] = Position.of(entry)
 
     def _reveal(self, entry: Reveal) -> None:
         position = self.position(entry.opening.seq)
-        if not isinstance(position.entry, Sealed) or position.reveal:
+        if not position.seal or position.reveal:
             raise InputError(f"Entry {entry.opening.seq} is not a closed seal.")
         check_time(entry.opening.at)
         if isinstance(entry.opening, Bet):
             check_bet(entry.opening)
         else:
             check_forecast(entry.opening)
-        seals.check_opening(self.origin, position.entry, bytes.fromhex(entry.salt), entry.opening)
+        seals.check_opening(self.origin, position.seal, bytes.fromhex(entry.salt), entry.opening)
         position.reveal = entry
 
     def _withdraw(self, entry: Withdraw) -> None:
         position = self.position(entry.bet)
-        bet = position.entry
         if position.withdrawal:
             raise InputError(f"Bet {entry.bet} is already withdrawn.")
-        if bet.retrospective if isinstance(bet, Bet) else bet.cover.risk is None:
+        if not position.is_forward_bet:
             raise InputError(
                 f"Entry {entry.bet} is not a forward bet, and only those can be withdrawn."
             )
-        for fixture in self._distinct(fixtures_of(bet)):
+        for fixture in self._distinct(position.fixtures):
             if entry.at >= fixture.current.kickoff or fixture.first_result is not None:
                 raise InputError(f"{fixture.first} has kicked off, so bet {entry.bet} stands.")
         position.withdrawal = entry
 
     def _result(self, entry: Result) -> None:
-        check_time(entry.kickoff)
-        day, fixtures = match_day(entry.kickoff, entry.timed), self._distinct(entry.fixtures)
+        fixtures = self._distinct(entry.fixtures)
+        result = Played.of(entry, fixtures[0].first)
+        if entry.source:
+            check_source(entry.source)
         if entry.at < entry.kickoff:
-            raise InputError(
-                f"{match_of(entry)} has not kicked off yet, so it cannot have a result."
-            )
-        _check_prices(entry)
+            raise InputError(f"{result.match} has not kicked off yet, so it cannot have a result.")
+        day = match_day(entry.kickoff, entry.timed)
         for fixture in fixtures:
-            if abs(day - fixture.first.day) > WINDOW_DAYS:
+            if abs(day - fixture.day) > WINDOW_DAYS:
                 raise InputError(
                     f"That kickoff is over {WINDOW_DAYS} days from that of fixture {fixture.seq}. "
                     "Void the fixture: the rearranged match is a new one."
@@ -213,15 +160,16 @@ class Book:
                 raise InputError(
                     f"{fixture.first} already has a result. To correct it, give a --reason."
                 )
-        kept = _compact(entry)
         for fixture in fixtures:
-            fixture.apply(kept)
+            fixture.settle(result)
 
     def _void(self, entry: Void) -> None:
         if not entry.reason:
             raise InputError("A void needs a --reason.")
+        if entry.source:
+            check_source(entry.source)
         for fixture in self._distinct(entry.fixtures):
-            fixture.apply(entry)
+            fixture.ruling = entry
 
     def _proof(self, entry: Timestamp | Cosignature) -> None:
         if not 0 < entry.size <= entry.seq:
@@ -260,39 +208,3 @@ _RULES: dict[type, Callable[[Book, Any], None]] = {
 
 def _too_late(match: Match) -> InputError:
     return InputError(f"It was made at or after the kickoff of {match}.")
-
-
-def _compact(result: Result) -> Result:
-    """Return a result in half the memory, with each repeated value kept once and no `prev`."""
-    closing = [
-        Prices(intern(p.market), intern(p.book), tuple(map(intern, p.odds))) for p in result.closing
-    ]
-    return structs.replace(
-        result,
-        prev="",
-        at=_shared(result.at),
-        kickoff=_shared(result.kickoff),
-        goals=_shared(result.goals),
-        home=intern(result.home),
-        away=intern(result.away),
-        competition=intern(result.competition),
-        closing=tuple(closing),
-        source=_shared(result.source),
-    )
-
-
-@lru_cache(maxsize=1024)
-def _shared(value: Any) -> Any:
-    return value
-
-
-def _check_prices(result: Result) -> None:
-    if len({prices.market for prices in result.closing}) < len(result.closing):
-        raise InputError("A result quotes one market twice.")
-    for prices in result.closing:
-        if len(prices.odds) != len(picks_of(prices.market)):
-            raise InputError(
-                f"The closing prices for {prices.market} are not one for each outcome."
-            )
-        for odds in prices.odds:
-            check_odds(odds)

@@ -7,12 +7,13 @@ import pandas as pd
 from msgspec import structs
 
 from ledger.errors import InputError
-from ledger.record.facts import SCORED, VOID
-from ledger.record.forecast_table import ANY_TOTAL
+from ledger.record.facts import SCORED, STATUSES, VOID
 from ledger.record.gathering import count_variants
+from ledger.record.proofs import GRADES
 from ledger.record.scores import Figures, ModelScore, Scorecard
 from ledger.record.slicing import Cut, Filters, Slice, filtered, groups
-from ledger.record.track import TrackRecord, count_grades, count_statuses
+from ledger.record.standing import ANY_TOTAL
+from ledger.record.track import TrackRecord, tally
 from ledger.record.verdicts import judge_backtest, judge_forward
 from ledger.record.verification import ZONE_IN_DOUBT, about
 from ledger.record.weighing import Weights, as_bets, probabilities, weigh_bets, weigh_forecasts
@@ -116,8 +117,8 @@ class _Scorer:
         settled = part.bets[part.bets["status"].isin([SCORED, VOID])]
         markets = sorted(set(part.forecasts["market"].unique()) - {ANY_TOTAL})
         return Figures(
-            evidence=count_grades(*part),
-            counts=count_statuses(*part),
+            evidence=tally(GRADES, *(table["grade"] for table in part)),
+            counts=tally(STATUSES, *(table["status"] for table in part)),
             forecasts={market: self._market(key, part.forecasts, market) for market in markets},
             bets=bet_figures(
                 as_bets(settled),

@@ -15,14 +15,13 @@ from ledger.record.entries import (
     Provenance,
     Result,
     Void,
-    match_of,
     number_text,
     storable,
 )
 from ledger.record.fixtures import source_read
 from ledger.record.lookup import UNLISTED, Answer, Results, Row
 from ledger.record.outcomes import FixtureNote, Settled
-from ledger.record.rules import FixtureState
+from ledger.record.states import FixtureState, Played
 from ledger.record.wording import dated
 from ledger.sources.rows import MatchFile
 from ledger.sources.watching import watched
@@ -53,7 +52,7 @@ class _Settler:
         for fixture in watched(covered, "Settling", len(covered)):
             answer = self._results.ask(fixture.first)
             try:
-                if isinstance(fixture.ruling, Result):
+                if isinstance(fixture.ruling, Played):
                     self._compare(fixture, fixture.ruling, answer)
                 else:
                     self._decide(fixture, answer)
@@ -89,7 +88,7 @@ class _Settler:
             detail = answer.reason or (self._results.advice(fixture.first) if advised else UNLISTED)
             self._outcome.unmatched.append(_note(fixture, detail))
 
-    def _compare(self, fixture: FixtureState, standing: Result, answer: Answer) -> None:
+    def _compare(self, fixture: FixtureState, standing: Played, answer: Answer) -> None:
         """Report a source that contradicts a result. One that agrees may add the prices."""
         has = "The ledger has {}-{}".format(*standing.goals)
         if answer.kind == "not-played":
@@ -104,8 +103,8 @@ class _Settler:
             )
         if row.report.closing and not standing.closing:
             match = row.report.match
-            if standing.timed and (standing.source or not match.timed):
-                match = structs.replace(match_of(standing), home=match.home, away=match.away)
+            if standing.match.timed and (self._draft.result(standing).source or not match.timed):
+                match = structs.replace(standing.match, home=match.home, away=match.away)
             self._add_result(row, match, [fixture], "The same score, with closing prices.")
             self._outcome.priced += 1
 

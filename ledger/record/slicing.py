@@ -11,9 +11,9 @@ from msgspec import Struct, structs
 
 from ledger.errors import InputError
 from ledger.football.competitions import competition_key
-from ledger.record.entries import Result
 from ledger.record.facts import Facts
 from ledger.record.gathering import P_COLUMNS
+from ledger.record.states import Played
 from ledger.record.track import TrackRecord
 
 Cut = Literal["competition", "market", "month", "odds"]
@@ -40,7 +40,7 @@ class Slice(NamedTuple):
 
 
 def competition_of(facts: Facts) -> str:
-    result = facts.ruling.competition if isinstance(facts.ruling, Result) else ""
+    result = facts.ruling.match.competition if isinstance(facts.ruling, Played) else ""
     return facts.fixture.first.competition or result
 
 
@@ -84,7 +84,7 @@ def _labels(track: TrackRecord, table: pd.DataFrame, cut: str) -> "pd.Series[str
     labels = {
         seq: competition_key(competition_of(track.facts[seq]))
         if cut == "competition"
-        else f"{date.fromordinal(track.facts[seq].fixture.first.day):%Y-%m}"
+        else f"{date.fromordinal(track.facts[seq].fixture.day):%Y-%m}"
         for seq in table["fixture"].unique().tolist()
     }
     return table["fixture"].map(labels).astype(str)

@@ -9,7 +9,7 @@ from ledger.errors import InputError
 from ledger.log.keys import find_signer
 from ledger.record.anchoring import is_offline
 from ledger.record.facts import OPEN, OVERDUE
-from ledger.record.track import TrackRecord, count_statuses
+from ledger.record.track import TrackRecord
 from ledger.record.verification import About, about
 from ledger.record.wording import duration, plural
 
@@ -39,7 +39,7 @@ class Status(About, kw_only=True):
 
 def status_of(track: TrackRecord) -> Status:
     """Take a track loaded `as_owner`."""
-    counts = count_statuses(track.forecasts, track.bets)
+    counts = track.counts
     waiting: dict[int, list[WaitingFixture]] = {OPEN: [], OVERDUE: []}
     for facts in sorted(
         (track.facts[seq] for seq in track.used_fixtures), key=lambda f: (f.kickoff, f.match)
@@ -100,8 +100,9 @@ def _kickoffs_of_unstamped(track: TrackRecord) -> np.ndarray:
         wanted.append(proofs.stamps)
     sizes = [max((proof.size for proof in found), default=0) for found in wanted]
     covered = min(sizes, default=track.log.checkpoint.size)
-    forecasts, bets, positions = track.forecasts, track.bets, track.log.book.positions
-    rows = forecasts["row"][(forecasts["seq"] >= covered) & ~forecasts["retrospective"]]
-    last_word = [(positions[seq].withdrawal or positions[seq].entry).seq for seq in bets["seq"]]
-    uncovered = bets["kickoff"][(np.array(last_word) >= covered) & ~bets["retrospective"]]
-    return np.concatenate([track.fixtures["kickoff"].to_numpy()[rows], uncovered])
+    forecasts, bets, standing = track.gathered.forecasts, track.gathered.bets, track.tables
+    rows = standing.forecast_standing["row"]
+    rows = rows[(forecasts.columns["seq"] >= covered) & ~forecasts.columns["retrospective"]]
+    last_word = np.maximum(bets.columns["seq"], standing.bet_standing.withdrawal_seq)
+    uncovered = (last_word >= covered) & ~bets.columns["retrospective"]
+    return np.append(track.facts.columns["kickoff"][rows], standing.bet_standing.kickoff[uncovered])

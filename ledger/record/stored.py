@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import msgspec
 
@@ -28,7 +28,8 @@ from ledger.record.entries import (
     decode,
     decode_all,
 )
-from ledger.record.rules import Book, FixtureState, Position
+from ledger.record.rules import Book
+from ledger.record.states import FixtureState, Played, Position
 
 T = TypeVar("T")
 
@@ -127,6 +128,10 @@ class Stored:
             return None
         return decode(self.store.bodies(seq, seq + 1)[0], seq)
 
+    def result(self, played: Played) -> Result:
+        """Return the whole entry of a result that an earlier write added."""
+        return cast(Result, self.entry(played.seq))
+
     def linked(self, topic: str, key: int | None = None, last: int | None = None) -> list[AnyEntry]:
         """Return a topic's entries: all, those under `key`, or those from `key` to `last`."""
         if key is None:
@@ -152,15 +157,19 @@ class Stored:
     def _follow(self, entry: Fixture) -> FixtureState:
         fixture = FixtureState.of(entry)
         for later in self.linked(links.FOLLOW_UP, entry.seq):
-            if isinstance(later, Reschedule | Result | Void):
-                fixture.apply(later)
+            if isinstance(later, Reschedule):
+                fixture.move(later)
+            elif isinstance(later, Result):
+                fixture.settle(Played.of(later, fixture.first))
+            elif isinstance(later, Void):
+                fixture.ruling = later
         return fixture
 
     def _load_position(self, seq: int) -> Position:
         entry = self.entry(seq)
         if not isinstance(entry, Bet | Sealed):
             raise KeyError(seq)
-        position = Position(entry)
+        position = Position.of(entry)
         for later in self.linked(links.FOLLOW_UP, seq):
             if isinstance(later, Withdraw):
                 position.withdrawal = later

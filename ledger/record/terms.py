@@ -1,4 +1,4 @@
-"""The rules that a forecast, bet or time must meet on its own, whatever else the ledger holds."""
+"""The rules that a part of an entry must meet on its own, whatever else the ledger holds."""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
@@ -8,9 +8,19 @@ from math import prod
 import msgspec
 
 from ledger.errors import InputError
-from ledger.football.markets import outcomes_of
+from ledger.football.markets import Quote, outcomes_of, picks_of
 from ledger.football.picks import stored_pick
-from ledger.record.entries import CERTAIN, MAX_LEGS, Bet, Forecast, Name, Number
+from ledger.record.entries import (
+    CERTAIN,
+    MAX_LEGS,
+    Bet,
+    Forecast,
+    Hash,
+    Number,
+    Prices,
+    Provenance,
+    Text,
+)
 
 SUM_TOLERANCE = 0.02
 MAX_ODDS = 1_000_000
@@ -55,47 +65,94 @@ def check_probabilities(market: str, parts: Sequence[int], retrospective: bool) 
 
 
 @lru_cache(maxsize=65536)
-def check_odds(odds: str) -> None:
+def checked_text(text: str) -> str:
+    """Return the one copy that is kept of a name or other text."""
+    if not _is_a(Text, text):
+        raise InputError(f"{text[:30]!r} holds a control character.")
+    return text
+
+
+@lru_cache(maxsize=64)
+def check_source(source: Provenance) -> None:
+    checked_text(source.name)
+    if not _is_a(Hash, source.sha256):
+        raise InputError("A source's hash is not 64 lower-case hex digits.")
+
+
+@lru_cache(maxsize=65536)
+def checked_odds(odds: str) -> float:
     if not (_is_a(Number, odds) and 1 < float(odds) <= MAX_ODDS):
         raise InputError(f"Odds of {odds[:30]!r} cannot be: give odds above 1, up to {MAX_ODDS:,}.")
+    return float(odds)
+
+
+def checked_quotes(closing: Sequence[Prices]) -> tuple[Quote, ...]:
+    quotes = {}
+    for prices in closing:
+        market, book = _checked_listing(prices.market, prices.book, len(prices.odds))
+        if market in quotes:
+            raise InputError("A result quotes one market twice.")
+        quotes[market] = Quote(market, book, tuple(map(checked_odds, prices.odds)))
+    return tuple(quotes.values())
+
+
+@lru_cache(maxsize=1024)
+def _checked_listing(market: str, book: str, prices: int) -> tuple[str, str]:
+    if prices != len(picks_of(market)):
+        raise InputError(f"The closing prices for {market} are not one for each outcome.")
+    return market, checked_text(book)
 
 
 def check_wager(odds: Sequence[str], stake: str, lay: bool, commission: str | None) -> None:
     if not 0 < len(odds) <= MAX_LEGS:
         raise InputError(f"A bet has from 1 to {MAX_LEGS} legs; this one has {len(odds)}.")
-    for price in odds:
-        check_odds(price)
-    if not 0 < float(stake) <= MAX_STAKE:
-        raise InputError(f"A stake of {stake} cannot be: give one above 0, up to {MAX_STAKE:,}.")
-    if prod(map(float, odds)) > MAX_COMBINED_ODDS:
+    combined = prod(map(_checked_price, odds))
+    _check_amounts(stake, commission)
+    if combined > MAX_COMBINED_ODDS:
         raise InputError(f"The odds multiply to more than {MAX_COMBINED_ODDS:,}. Check them.")
-    if commission is not None and not 0 < float(commission) < 1:
-        raise InputError("Commission must be from 0% to under 100%. Give it like 2%.")
     if lay and len(odds) > 1:
         raise InputError("An accumulator cannot be laid. Record its legs as single lays.")
-    if any(len(number.partition(".")[2]) > 6 for number in (*odds, stake, commission or "")):
+
+
+@lru_cache(maxsize=65536)
+def _checked_price(odds: str) -> float:
+    price = checked_odds(odds)
+    _check_places(odds)
+    return price
+
+
+@lru_cache(maxsize=16384)
+def _check_amounts(stake: str, commission: str | None) -> None:
+    if not (_is_a(Number, stake) and 0 < float(stake) <= MAX_STAKE):
+        raise InputError(
+            f"A stake of {stake[:30]!r} cannot be: give one above 0, up to {MAX_STAKE:,}."
+        )
+    _check_places(stake)
+    if commission is not None:
+        if not 0 < float(commission) < 1:
+            raise InputError("Commission must be from 0% to under 100%. Give it like 2%.")
+        _check_places(commission)
+
+
+def _check_places(number: str) -> None:
+    if len(number.partition(".")[2]) > 6:
         raise InputError("Odds and amounts have at most six decimal places.")
 
 
 def check_forecast(entry: Forecast) -> None:
-    _check_model(entry.model)
+    checked_text(entry.model)
     check_probabilities(entry.market, entry.p, entry.retrospective)
     if entry.logged is not None:
         _check_logged(entry.logged, entry.retrospective)
 
 
 def check_bet(entry: Bet) -> None:
+    checked_text(entry.model)
     check_wager([leg.odds for leg in entry.legs], entry.stake, entry.lay, entry.commission)
     for leg in entry.legs:
         stored_pick(leg.pick)
     if entry.logged is not None:
         _check_logged(entry.logged, entry.retrospective)
-
-
-@lru_cache(maxsize=4096)
-def _check_model(name: str) -> None:
-    if not _is_a(Name, name):
-        raise InputError(f"{name[:30]!r} cannot name a model.")
 
 
 def _is_a(kind: object, text: str) -> bool:

@@ -7,26 +7,26 @@ from os import PathLike
 from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 from msgspec import Struct
+from numpy.typing import ArrayLike
 
 from ledger.errors import VerificationError
 from ledger.football.clubs import Clubs
 from ledger.log.notes import Checkpoint, VerifierKey
-from ledger.record.bet_table import bet_table
 from ledger.record.closing import Closing, closing_columns
-from ledger.record.entries import Timestamp, fixtures_of
+from ledger.record.entries import Timestamp
 from ledger.record.facts import STATUSES, FactTable
-from ledger.record.forecast_table import forecast_table
 from ledger.record.gathering import Gathered
 from ledger.record.lookup import Results
 from ledger.record.proofs import GRADES, Proofs
 from ledger.record.replay import VerifiedLog, replay
 from ledger.record.snapshots import Record, open_record
+from ledger.record.standing import BetStanding, forecast_standing
 from ledger.record.trust import Trust, owners_roots, read_checkpoint_file, read_roots, split_witness
 from ledger.sources.rows import MatchFile
 
 if TYPE_CHECKING:
+    import pandas as pd
     from cryptography.x509 import Certificate
 
     from ledger.record.crosscheck import Crosscheck
@@ -37,12 +37,27 @@ class Problem(Struct, frozen=True):
     reason: str
 
 
-class Tables(Struct):
-    """The forecasts and bets, as judged by one set of facts."""
+class Tables:
+    """The forecasts and bets, as judged by one set of facts. The frames are made when wanted."""
 
-    facts: FactTable
-    forecasts: pd.DataFrame
-    bets: pd.DataFrame
+    def __init__(self, track: "TrackRecord", facts: FactTable) -> None:
+        self._gathered, self._proofs, self.facts = track.gathered, track.proofs, facts
+        judged_by = facts, track.proofs, track.as_of.timestamp()
+        self.forecast_standing = forecast_standing(track.gathered.forecasts, *judged_by)
+        self.bet_standing = BetStanding(track.gathered.bets, track.log.book.positions, *judged_by)
+
+    @cached_property
+    def forecasts(self) -> "pd.DataFrame":
+        from ledger.record.forecast_table import forecast_table
+
+        return forecast_table(self._gathered.forecasts, self.forecast_standing, self.facts)
+
+    @cached_property
+    def bets(self) -> "pd.DataFrame":
+
+        from ledger.record.bet_table import bet_table
+
+        return bet_table(self._gathered.bets, self.bet_standing, self.facts, self._proofs)
 
 
 class TrackRecord:
@@ -63,28 +78,43 @@ class TrackRecord:
         """The size of the checkpoint that the reader kept."""
         self.witnesses_asked: dict[VerifierKey, int | None] = {}
         """The size of each witness's latest checkpoint; None if it has never seen this ledger."""
-        self._forecasts = gathered.forecasts(log.book)
         self._closing: dict[str, Closing] = {}
         fixtures = log.book.fixtures.values()
-        self.owners = self._tables(FactTable(fixtures, self.as_of))
-        tables = self.owners
+        self.owners = self.tables = Tables(self, FactTable(fixtures, self.as_of))
         self.zone_in_doubt = False
         if trust.against:
             files = _readers_sources(trust, log.genesis.timezone)
             self.zone_in_doubt = len(files) > len(trust.against)
-            tables = self._tables(FactTable(fixtures, self.as_of, Results(files, Clubs())))
-        self.facts, self.fixtures = tables.facts, tables.facts.frame
-        self.forecasts, self.bets = tables.forecasts, tables.bets
+            self.tables = Tables(self, FactTable(fixtures, self.as_of, Results(files, Clubs())))
+        self.facts = self.tables.facts
+
+    @property
+    def fixtures(self) -> "pd.DataFrame":
+        return self.facts.frame
+
+    @property
+    def forecasts(self) -> "pd.DataFrame":
+        return self.tables.forecasts
+
+    @property
+    def bets(self) -> "pd.DataFrame":
+        return self.tables.bets
 
     @cached_property
     def evidence(self) -> dict[str, int]:
-        return count_grades(self.forecasts, self.bets)
+        return tally(GRADES, self.tables.forecast_standing["grade"], self.tables.bet_standing.grade)
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """How many forecasts and bets have each status."""
+        tables = self.tables
+        return tally(STATUSES, tables.forecast_standing["status"], tables.bet_standing.status)
 
     @cached_property
-    def used_fixtures(self) -> set[int]:
-        """The fixtures that have a forecast or bet."""
-        used = set(self.forecasts["fixture"].unique().tolist())
-        return used.union(*(fixtures_of(p.entry) for p in self.log.book.positions.values()))
+    def used_fixtures(self) -> list[int]:
+        """The fixtures that have a forecast or bet, in order."""
+        forecasts, legs = self.gathered.forecasts.columns, self.gathered.bets.legs
+        return list(np.union1d(forecasts["fixture"], legs["fixture"]).tolist())
 
     @cached_property
     def checked(self) -> "Crosscheck | None":
@@ -99,23 +129,10 @@ class TrackRecord:
             self._closing[market] = closing_columns(self.facts, market)
         return self._closing[market]
 
-    def _tables(self, facts: FactTable) -> Tables:
-        as_of = self.as_of.timestamp()
-        forecasts = forecast_table(self._forecasts, facts.frame, self.proofs, as_of)
-        bets = bet_table(self.log.book.positions, facts, self.proofs, as_of)
-        return Tables(facts, forecasts, bets)
 
-
-def count_grades(*tables: pd.DataFrame) -> dict[str, int]:
-    return _count(tables, "grade", GRADES)
-
-
-def count_statuses(*tables: pd.DataFrame) -> dict[str, int]:
-    return _count(tables, "status", STATUSES)
-
-
-def _count(tables: Sequence[pd.DataFrame], column: str, names: Sequence[str]) -> dict[str, int]:
-    counts = sum(np.bincount(table[column], minlength=len(names)) for table in tables)
+def tally(names: Sequence[str], *columns: ArrayLike) -> dict[str, int]:
+    """Count columns of positions in `names`."""
+    counts = sum(np.bincount(np.asarray(column), minlength=len(names)) for column in columns)
     return dict(zip(names, np.asarray(counts).tolist(), strict=True))
 
 
@@ -132,6 +149,7 @@ def load_track(
     seen = None if trust.since is None else read_checkpoint_file(trust.since)
     with open_record(record) as snapshot:
         log = replay(snapshot, trust.key, gathered)
+    gathered.finish(log)
     if as_owner and (anchors := gathered.anchors):
         roots = owners_roots(anchors)
         trust = Trust(as_of=trust.as_of, witnesses=[witness.key for witness in anchors.witnesses])

@@ -12,7 +12,7 @@ from ledger.record.crosscheck import Crosscheck
 from ledger.record.entries import Genesis
 from ledger.record.proofs import GRADES
 from ledger.record.snapshots import Record
-from ledger.record.track import Problem, TrackRecord, count_statuses, load_track
+from ledger.record.track import Problem, TrackRecord, load_track
 from ledger.record.trust import Trust
 from ledger.record.wording import SIMULATED, plural
 
@@ -173,7 +173,7 @@ def _not_proved(track: TrackRecord, checked: Crosscheck | None) -> Iterator[str]
         yield "That the owner's own kickoffs, results and prices are true. Use --against."
     elif checked.unchecked:
         yield f"Your source could not check {plural(checked.unchecked, 'match', 'matches')}."
-    counts = count_statuses(track.forecasts, track.bets)
+    counts = track.counts
     left_out = [f"{counts[status]:,} {status}" for status in _UNSCORED if counts[status]]
     if left_out:
         unscored = ", ".join(left_out)

@@ -9,8 +9,8 @@ import pandas as pd
 from ledger.football.markets import outcomes_of
 from ledger.record.entries import CERTAIN
 from ledger.record.facts import LATE, OPEN, SCORED, VOID
-from ledger.record.forecast_table import ANY_TOTAL
 from ledger.record.gathering import P_COLUMNS
+from ledger.record.standing import ANY_TOTAL
 from ledger.record.track import TrackRecord
 from ledger.scoring.arrays import Floats, least_by, number_matches
 from ledger.scoring.bets import Bets

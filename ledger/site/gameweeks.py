@@ -68,7 +68,7 @@ def gameweeks_of(track: TrackRecord, games: dict[int, Game], lines: list[Line]) 
     weeks, as_of = defaultdict(list), track.as_of.timestamp()
     for seq in sorted(by_fixture, key=lambda seq: (track.facts[seq].kickoff, seq)):
         facts = track.facts[seq]
-        played = facts.fixture.first.day
+        played = facts.fixture.day
         coming = facts.ruling is None and facts.fixture.current.surely_started.timestamp() > as_of
         weeks[played - (played - _TUESDAY) % 7].append(
             Card(seq, games[seq], by_fixture[seq], coming)

@@ -4,7 +4,6 @@ There can be a million, so they are joined here and not in templates. Users' tex
 through `escape`.
 """
 
-from copy import copy
 from functools import lru_cache
 from html import escape
 from typing import Any, NamedTuple
@@ -17,12 +16,13 @@ from msgspec import Struct
 from ledger.football.competitions import competition_name
 from ledger.football.markets import outcomes_of
 from ledger.football.picks import stored_pick
-from ledger.record.entries import Result, Void
+from ledger.record.entries import Void
 from ledger.record.facts import STATUSES, Facts
 from ledger.record.gathering import P_COLUMNS
 from ledger.record.listing import entry_listing
 from ledger.record.proofs import GRADES
 from ledger.record.slicing import competition_of
+from ledger.record.states import Played
 from ledger.record.track import TrackRecord
 from ledger.site.rendering import day, minus
 
@@ -70,8 +70,8 @@ def games_of(track: TrackRecord) -> dict[int, Game]:
     times: dict[object, tuple[str, str]] = {}
     games = {}
     for seq, facts in track.facts.items():
-        played = facts.ruling if isinstance(facts.ruling, Result) and facts.ruling.timed else None
-        match = played or facts.fixture.current
+        played = facts.ruling.match if isinstance(facts.ruling, Played) else None
+        match = played if played and played.timed else facts.fixture.current
         if (key := (match.kickoff, match.timed)) not in times:
             local = match.kickoff.astimezone(zone)
             times[key] = day(local), f"{local:%a %H:%M %Z}" if match.timed else f"{local:%a}"
@@ -90,9 +90,7 @@ def lines_of(track: TrackRecord, games: dict[int, Game]) -> list[Line]:
     """Return every line, in the order recorded, but with a bet's last leg first."""
     lines = _forecast_lines(track.forecasts)
     if len(track.bets):
-        only_bets = copy(track)
-        only_bets.forecasts = track.forecasts[:0]  # Listing them too would take far longer.
-        legs = entry_listing(only_bets)
+        legs = entry_listing(track, forecasts=False)
         whole = legs.groupby("seq")
         legs = legs.assign(legs=whole["leg"].transform("max"), net=whole["profit"].transform("max"))
         lines += (_bet_line(track, leg, games) for leg in legs[::-1].itertuples())
@@ -156,8 +154,8 @@ def _bet_line(track: TrackRecord, leg: Any, games: dict[int, Game]) -> Line:
     else:
         risk = f", risking {_amount(leg.risk)}" if leg.leg == 1 else ""
         what = _seal(f"A bet on {_FAMILIES[leg.market]}{risk}")
-    withdrawal = track.log.book.positions[leg.seq].withdrawal
-    if withdrawal and withdrawal.reason:
+    position = track.log.book.positions.get(leg.seq)
+    if position and (withdrawal := position.withdrawal) and withdrawal.reason:
         notes.append(f"withdrawal: {escape(withdrawal.reason)}")
 
     graded = leg.result.replace("_", " ") if isinstance(leg.result, str) else ""
@@ -214,7 +212,7 @@ def _chip(word: str) -> str:
 def _note(facts: Facts) -> str:
     if isinstance(facts.ruling, Void):
         return f"Void: {escape(facts.ruling.reason)}"
-    if isinstance(facts.ruling, Result) and facts.ruling.reason:
+    if isinstance(facts.ruling, Played) and facts.ruling.reason:
         return f"Result note: {escape(facts.ruling.reason)}"
     return ""
 

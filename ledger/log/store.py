@@ -13,7 +13,7 @@ from ledger.log.notes import MAX_NOTE_BYTES, Checkpoint, Note, VerifierKey
 
 LAYOUT = 1
 LOCK_WAIT_SECONDS = 30.0
-BATCH = 4096
+BATCH = 1024  # Few enough entries to stay in the processor's cache through every pass over them.
 _ROWS_AT_ONCE = 256
 _ANY_KEY = (-(2**63), 2**63 - 1)
 _SUPER_JOURNAL_MARK = bytes.fromhex("d9d505f920a163d7")

@@ -2,10 +2,11 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from itertools import count, groupby
 from math import nan
+from struct import pack
 from typing import Any
 
 
@@ -25,14 +26,16 @@ class Columns(dict[str, "array[Any]"]):
     def __init__(self, **typecodes: str) -> None:
         super().__init__({name: array(typecode) for name, typecode in typecodes.items()})
 
-    def add(self, **columns: "list[Any] | array[Any]") -> None:
+    def add(self, **columns: Sequence[float]) -> None:
         for name, values in columns.items():
-            self[name] += array(self[name].typecode, values)
+            column = self[name]
+            # Three times quicker than `extend`.
+            column.frombytes(pack(f"{len(values)}{column.typecode}", *values))
 
 
-def unix_times(times: Iterable[datetime | None]) -> "array[float]":
+def unix_times(times: Sequence[datetime | None]) -> list[float]:
     """Return seconds, or NaN. Neighbours mostly share a time, which is then converted once."""
-    seconds = array("d")
+    seconds: list[float] = []
     for time, run in groupby(times):
-        seconds += array("d", [time.timestamp() if time else nan]) * len(list(run))
+        seconds += [time.timestamp() if time else nan] * len(list(run))
     return seconds

@@ -75,19 +75,17 @@ class Gathered:
         )
 
     def __call__(self, bodies: list[bytes], entries: list[AnyEntry]) -> None:
-        times = unix_times([self.last_at or entries[0].at, *[entry.at for entry in entries]])
-        self.clock_steps_back += (entries[n].seq for n in np.flatnonzero(np.diff(times) < 0))
-        self.last_at = entries[-1].at
-        self._keep([entry for entry in entries if type(entry) is Forecast])
-        for entry in () if _RARE.isdisjoint(map(type, entries)) else entries:
-            if isinstance(entry, Timestamp | Cosignature):
-                self.proofs.append(entry)
-            elif isinstance(entry, Trial):
-                self.trials.append(entry)
-            elif isinstance(entry, Staking):
-                self.stakings.append(entry)
-            elif isinstance(entry, Anchors):
-                self.anchors = entry
+        forecasts, last_at = [], self.last_at or entries[0].at
+        for entry in entries:
+            if entry.at < last_at:
+                self.clock_steps_back.append(entry.seq)
+            last_at = entry.at
+            if type(entry) is Forecast:
+                forecasts.append(entry)
+            elif type(entry) in _RARE:
+                self._note(entry)
+        self.last_at = last_at
+        self._keep(forecasts)
 
     def finish(self, log: VerifiedLog) -> None:
         """Set `forecasts` and `bets`, now that it is known which seals were revealed."""
@@ -108,6 +106,16 @@ class Gathered:
         columns = _marked(log.bets.bets, len(opened), len(closed))
         legs = _as_arrays(log.bets.legs)
         self.bets = Bets(columns, legs, list(log.bets.models), list(log.bets.picks))
+
+    def _note(self, entry: AnyEntry) -> None:
+        if isinstance(entry, Timestamp | Cosignature):
+            self.proofs.append(entry)
+        elif isinstance(entry, Trial):
+            self.trials.append(entry)
+        elif isinstance(entry, Staking):
+            self.stakings.append(entry)
+        elif isinstance(entry, Anchors):
+            self.anchors = entry
 
     def _keep(self, forecasts: Sequence[Forecast]) -> None:
         """A third probability is what the first two leave."""

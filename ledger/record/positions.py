@@ -62,7 +62,7 @@ class Positions(dict[int, Position]):
 
     def shelve(self, entries: Sequence[AnyEntry]) -> None:
         """Take entries that have been admitted, in order."""
-        bets = [entry for entry in entries if type(entry) is Bet]
+        bets = [entry for entry in entries if type(entry) is Bet] if self else []
         self.columns.add(bets)
         for bet in bets:
             if not self[bet.seq].withdrawal:

@@ -8,11 +8,11 @@ from msgspec.structs import replace
 from ledger.errors import InputError, PrekickError, UnavailableError, VerificationError
 from ledger.log.merkle import MemoryTree, leaf_hashes
 from ledger.log.notes import Checkpoint, Note, VerifierKey
-from ledger.record.entries import NO_PREVIOUS, AnyEntry, Genesis, Upgrade, decode, decode_all
+from ledger.record.entries import NO_PREVIOUS, AnyEntry, Genesis, decode, decode_all
 from ledger.record.positions import BetColumns, Positions
 from ledger.record.rules import Book
 from ledger.record.snapshots import Snapshot
-from ledger.record.stored import newer_format
+from ledger.record.stored import newer_format, opening_entry
 from ledger.sources.times import time_zone
 from ledger.sources.watching import watched
 
@@ -113,6 +113,15 @@ def broken_rule(error: PrekickError, seq: int) -> VerificationError:
     return VerificationError(f"it breaks a rule. {error}", seq)
 
 
+def _broken_link(entry: AnyEntry, seq: int) -> VerificationError:
+    if entry.seq != seq:
+        return VerificationError(f"it is missing: entry {entry.seq} is in its place.", seq)
+    return VerificationError(
+        f"it has been changed since entry {seq} was chained to it, or that link has.",
+        max(seq - 1, 0),
+    )
+
+
 class _Chain:
     def __init__(self, checkpoint: Checkpoint) -> None:
         self.positions = Positions()
@@ -126,37 +135,34 @@ class _Chain:
         """Admit a batch, stopping for good at an entry that starts a newer format."""
         if self.newer:
             return []
-        entries = decode_all(bodies)
-        if entries is not None and self.seq > 0 and Upgrade not in set(map(type, entries)):
+        first, entries = self.seq, decode_all(bodies) or []
+        try:
             self._admit(entries, leaves)
-            return entries
-        entries = []
-        for body, leaf in zip(bodies, leaves, strict=True):
-            if newer := newer_format(body):
-                self.newer = newer
-                break
-            entries.append(decode(body, self.seq))
-            self._admit(entries[-1:], [leaf])
-            if self.genesis is None:
-                if not isinstance(entries[0], Genesis):
-                    raise VerificationError("it does not open a ledger.", 0)
-                self.genesis = entries[0]
+            for body, leaf in zip(bodies[len(entries) :], leaves[len(entries) :], strict=True):
+                # Something in the batch is unreadable, but an earlier entry may be at fault too.
+                entries.append(decode(body, self.seq))
+                self._admit(entries[-1:], [leaf])
+        except VerificationError:
+            self.newer = newer_format(bodies[self.seq - first])
+            if not self.newer:
+                raise
+        else:
+            self.positions.shelve(entries)
         return entries
 
     def _admit(self, entries: list[AnyEntry], leaves: list[bytes]) -> None:
+        """Leave `seq` at the first entry that is not admitted."""
         seq, prev, admit = self.seq, self._prev, self.book.admit
-        for entry, next_prev in zip(entries, map(bytes.hex, leaves), strict=True):
-            if entry.seq != seq:
-                raise VerificationError(f"it is missing: entry {entry.seq} is in its place.", seq)
-            if entry.prev != prev:
-                raise VerificationError(
-                    f"it has been changed since entry {seq} was chained to it, or that link has.",
-                    max(seq - 1, 0),
-                )
-            try:
-                admit(entry)
-            except PrekickError as error:
-                raise broken_rule(error, seq) from None
-            seq, prev = seq + 1, next_prev
-        self.seq, self._prev = seq, prev
-        self.positions.shelve(entries)
+        try:
+            for entry, leaf in zip(entries, leaves, strict=False):
+                if entry.seq != seq or entry.prev != prev:
+                    raise _broken_link(entry, seq)
+                try:
+                    admit(entry)
+                except PrekickError as error:
+                    raise broken_rule(error, seq) from None
+                if not seq:
+                    self.genesis = opening_entry(entry)
+                seq, prev = seq + 1, leaf.hex()
+        finally:
+            self.seq, self._prev = seq, prev

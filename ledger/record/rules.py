@@ -1,7 +1,7 @@
 """The one set of rules. The writer admits each new entry through it; the verifier, every one."""
 
 from collections.abc import Callable, Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 
 from ledger.errors import InputError
@@ -9,6 +9,7 @@ from ledger.football.matches import WINDOW_DAYS, Match, match_day
 from ledger.log.notes import Checkpoint, Note, VerifierKey
 from ledger.record import seals
 from ledger.record.entries import (
+    FORMAT,
     AnyEntry,
     Bet,
     Cosignature,
@@ -42,7 +43,7 @@ class Book:
 
     def admit(self, entry: AnyEntry) -> None:
         """Take in the next entry, or raise InputError with the rule that it breaks."""
-        if entry.at != self._checked_at or entry.at.tzinfo is not self._checked_at.tzinfo:
+        if entry.at != self._checked_at or entry.at.tzinfo is not UTC:
             check_time(entry.at)
             self._checked_at = entry.at
         if rule := _RULES.get(type(entry)):
@@ -71,7 +72,9 @@ class Book:
         return [self.fixture(seq) for seq in seqs]
 
     def _genesis(self, entry: Genesis) -> None:
-        if entry.seq != 0 or entry.format < 1 or VerifierKey.parse(entry.key).name != entry.origin:
+        if not 1 <= entry.format <= FORMAT:
+            raise InputError(f"There is no format {entry.format}.")
+        if entry.seq != 0 or VerifierKey.parse(entry.key).name != entry.origin:
             raise InputError("Only entry 0 opens a ledger, with a key named as the ledger is.")
         if entry.predecessor:
             Checkpoint.parse(Note.parse(entry.predecessor.encode()).text)

@@ -1,6 +1,6 @@
 """What the rules remember of a fixture, bet or seal. Each may be held a million times."""
 
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from typing import Any
 
@@ -20,6 +20,8 @@ from ledger.record.entries import (
     fixtures_of,
 )
 from ledger.record.terms import check_time, checked_quotes, checked_text
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 class Played(Struct, gc=False):
@@ -103,12 +105,14 @@ class Position(Struct, gc=False):
 def _checked_match(entry: Fixture | Result) -> tuple[Match, int]:
     """Return the match and its day."""
     home, away = checked_text(entry.home), checked_text(entry.away)
-    kickoff, day = _shared_day(entry.kickoff, entry.timed)
+    # By its seconds, since hashing a time in a zone costs twice as much as converting it.
+    kickoff, day = _kickoff_and_day(entry.kickoff.timestamp(), entry.timed)
     return Match(home, away, kickoff, entry.timed, checked_text(entry.competition)), day
 
 
 @lru_cache(maxsize=4096)
-def _shared_day(kickoff: datetime, timed: bool) -> tuple[datetime, int]:
+def _kickoff_and_day(seconds: float, timed: bool) -> tuple[datetime, int]:
+    kickoff = _EPOCH + timedelta(seconds=seconds)
     return kickoff, match_day(kickoff, timed)
 
 

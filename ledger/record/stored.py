@@ -56,10 +56,13 @@ def newer_format(body: bytes) -> UnavailableError | None:
 def read_genesis(body: bytes) -> Genesis:
     if error := newer_format(body):
         raise error
-    genesis = decode(body, 0)
-    if not isinstance(genesis, Genesis):
+    return opening_entry(decode(body, 0))
+
+
+def opening_entry(entry: AnyEntry) -> Genesis:
+    if not isinstance(entry, Genesis):
         raise VerificationError("it does not open a ledger.", 0)
-    return genesis
+    return entry
 
 
 def read_back(bodies: list[bytes]) -> list[AnyEntry]:

@@ -126,16 +126,11 @@ class Legs:
 
     def closing(self) -> np.ndarray:
         """Return the closing odds without their margin, or NaN."""
-        fixtures, facts = self._facts.columns, self._facts
         rows = np.unique(self._rows)
-        rows = rows[fixtures["state"][rows] == SCORED].tolist()
-        quoted = dict(zip(fixtures["match"][rows].tolist(), map(facts.closing, rows), strict=True))
-        fair = dict(zip(quoted, fair_odds(quoted.values()), strict=True))
-        case, cases = self._cases(fixtures["match"][self._rows])
-        prices = [
-            pick and fair.get(match) and price_of(pick, fair[match], lay)
-            for pick, lay, match in cases
-        ]
+        rows = rows[self._facts.columns["state"][rows] == SCORED].tolist()
+        fair = dict(zip(rows, fair_odds(map(self._facts.closing, rows)), strict=True))
+        case, cases = self._cases(self._rows)
+        prices = [pick and price_of(pick, fair.get(row, {}), lay) for pick, lay, row in cases]
         return np.array([price or nan for price in prices]).take(case)
 
     def best(self) -> tuple[np.ndarray, np.ndarray]:

@@ -59,19 +59,21 @@ class Positions(dict[int, Position]):
 
     def __init__(self) -> None:
         self.columns = BetColumns()
+        self._shelved = 0  # A report adds the sealed bets after these, out of order.
 
     def shelve(self, entries: Sequence[AnyEntry]) -> None:
         """Take entries that have been admitted, in order."""
         bets = [entry for entry in entries if type(entry) is Bet] if self else []
         self.columns.add(bets)
+        self._shelved += len(bets)
         for bet in bets:
             if not self[bet.seq].withdrawal:
                 del self[bet.seq]
 
     def __missing__(self, seq: int) -> Position:
         bets, legs = self.columns.bets, self.columns.legs["fixture"]
-        row = bisect_left(bets["seq"], seq)
-        if seq not in bets["seq"][row : row + 1]:
+        row = bisect_left(bets["seq"], seq, hi=self._shelved)
+        if row == self._shelved or bets["seq"][row] != seq:
             raise KeyError(seq)
         start, stop, *_ = *bets["first_leg"][row : row + 2], len(legs)
         self[seq] = position = Position(tuple(legs[start:stop]), not bets["retrospective"][row])

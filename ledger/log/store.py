@@ -109,22 +109,23 @@ class Store:
     def append(self, size: int, bodies: Sequence[bytes], leaves: Sequence[bytes]) -> None:
         subtrees = [(*subtree, node) for subtree, node in self.tree.grow(size, leaves)]
         self._db.executemany("INSERT INTO subtrees VALUES (?, ?, ?)", subtrees)
-        rows = list(enumerate(map(bytes.decode, bodies), size))
-        self._insert("INSERT INTO entries", "(?, ?)", rows)
+        values: list[object] = [None] * (2 * len(bodies))
+        values[::2], values[1::2] = range(size, size + len(bodies)), map(bytes.decode, bodies)
+        self._insert("INSERT INTO entries", 2, values)
 
     def link(self, added: Sequence[Link], dropped: Iterable[tuple[str, int]]) -> None:
-        self._insert("INSERT OR IGNORE INTO links", "(?, ?, ?)", added)
+        self._insert("INSERT OR IGNORE INTO links", 3, list(chain.from_iterable(added)))
         self._db.executemany("DELETE FROM links WHERE topic = ? AND key = ?", dropped)
 
     def set_checkpoint(self, note: Note) -> None:
         self._db.execute("INSERT OR REPLACE INTO checkpoint VALUES (1, ?)", (str(note),))
 
-    def _insert(self, insert: str, row: str, rows: Sequence[tuple[object, ...]]) -> None:
+    def _insert(self, insert: str, width: int, values: list[object]) -> None:
         """Many rows to a statement, which takes half the time of one statement for each."""
-        for start in range(0, len(rows), _ROWS_AT_ONCE):
-            chunk = rows[start : start + _ROWS_AT_ONCE]
-            values = ", ".join([row] * len(chunk))
-            self._db.execute(f"{insert} VALUES {values}", list(chain.from_iterable(chunk)))
+        row = f"({', '.join('?' * width)})"
+        for start in range(0, len(values), _ROWS_AT_ONCE * width):
+            chunk = values[start : start + _ROWS_AT_ONCE * width]
+            self._db.execute(f"{insert} VALUES {', '.join([row] * (len(chunk) // width))}", chunk)
 
     def _leaves(self, start: int, stop: int) -> list[bytes]:
         return leaf_hashes(self.bodies(start, stop))

@@ -26,7 +26,6 @@ from ledger.sources.watching import watched
 DEFAULT_MODEL = "main"
 _MOST_SPELLINGS = 1000
 
-_Candidate = tuple[ForecastRow, tuple[int, ...]]
 _Subject = tuple[str, Slot, str, datetime | None]
 """A model, match, market and logged time: rows that share them are versions of one forecast."""
 
@@ -71,30 +70,26 @@ class _Recorder:
         self._outcome = Recorded(source=rows.name, refused=[*rows.refused], skipped=rows.skipped)
 
     def record_forecasts(self, rows: Sequence[ForecastRow]) -> None:
-        last: dict[_Subject, _Candidate] = {}
-        earlier: dict[_Subject, list[_Candidate]] = {}
-        slot_of, retrospective, any_logged = self._fixtures.slot, self._retrospective, False
+        first: dict[_Subject, ForecastRow] = {}
+        later: dict[_Subject, list[ForecastRow]] = {}
+        model_of, slot_of, any_logged = self._model_of, self._fixtures.slot, False
         for row in watched(rows, "Checking forecasts", len(rows)):
             try:
-                parts = scale_probabilities(row.probabilities)
-                check_probabilities(row.market, parts, retrospective)
-                model = self._model_of(row.model)
                 logged = row.logged and self._logged(row)
-                subject = model, slot_of(row.match), row.market, logged
+                subject = model_of(row.model), slot_of(row.match), row.market, logged
             except InputError as error:
                 self._refuse(row.line, error)
                 continue
-            if subject in last:
-                earlier.setdefault(subject, []).append(last[subject])
-            last[subject] = row, parts
+            if first.setdefault(subject, row) is not row:
+                later.setdefault(subject, []).append(row)
             any_logged = any_logged or logged is not None
-        subjects: Iterable[tuple[_Subject, _Candidate]] = last.items()
+        subjects: Iterable[tuple[_Subject, ForecastRow]] = first.items()
         if any_logged:
             subjects = sorted(subjects, key=lambda item: item[0][3] or self._draft.now)
-        for subject, (row, parts) in watched(subjects, "Recording forecasts", len(last)):
-            if earlier and subject in earlier:
-                self._record_last_on_time(subject, [*earlier[subject], (row, parts)])
-            else:
+        for subject, row in watched(subjects, "Recording forecasts", len(first)):
+            if later and subject in later:
+                self._record_last_on_time(subject, [row, *later[subject]])
+            elif parts := self._parts(row):
                 self._record_forecast(subject, row, parts)
 
     def record_bet(self, row: BetRow) -> None:
@@ -111,7 +106,20 @@ class _Recorder:
         outcome.refused.sort(key=lambda note: note.line)
         return outcome
 
-    def _record_last_on_time(self, subject: _Subject, candidates: list[_Candidate]) -> None:
+    def _parts(self, row: ForecastRow) -> tuple[int, ...] | None:
+        """Return the probabilities as they are stored, or None if the row is refused."""
+        try:
+            parts = scale_probabilities(row.probabilities)
+            check_probabilities(row.market, parts, self._retrospective)
+        except InputError as error:
+            self._refuse(row.line, error)
+            return None
+        return parts
+
+    def _record_last_on_time(self, subject: _Subject, rows: list[ForecastRow]) -> None:
+        candidates = [(row, parts) for row in rows if (parts := self._parts(row))]
+        if not candidates:
+            return
         row, parts = candidates.pop()
         while not self._record_forecast(subject, row, parts) and candidates:
             row, parts = candidates.pop()

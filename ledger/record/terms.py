@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import lru_cache
-from math import prod
+from math import floor, prod
 
 import msgspec
 
@@ -41,14 +41,15 @@ def scale_probabilities(probabilities: Sequence[float]) -> tuple[int, ...]:
     total = sum(probabilities)
     if not abs(total - 1) <= SUM_TOLERANCE + 1e-9:
         raise InputError(f"The probabilities sum to {total:.4g}. Correct them to within 2% of one.")
-    scale = CERTAIN / total
-    parts = [int(p * scale + 0.5) for p in probabilities]
-    if min(parts) <= 0:
-        if min(probabilities) < 0:
+    scale, shortfall, parts = CERTAIN / total, CERTAIN, []
+    for p in probabilities:
+        if p < 0.0:
             raise InputError("A probability is below zero. Correct it.")
         # However small, a probability that is not zero must not be rounded to it.
-        parts = [part or int(p > 0) for part, p in zip(parts, probabilities, strict=True)]
-    if shortfall := CERTAIN - sum(parts):
+        part = floor(p * scale + 0.5) or int(p > 0)
+        parts.append(part)
+        shortfall -= part
+    if shortfall:
         parts[parts.index(max(parts))] += shortfall
     return tuple(parts)
 

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ledger.audit.claims import Claim, Sheet
-from ledger.audit.lateness import Timekeeper, Timing
+from ledger.audit.clock_leads import Timing
+from ledger.audit.lateness import Timekeeper
 from ledger.audit.locating import Locator
 from ledger.audit.pricing import check_prices, closing_values
 from ledger.audit.regrading import Graded, Regrader
@@ -156,7 +157,7 @@ def _drop_late(sheet: Sheet, bets: Sequence[Graded]) -> tuple[list[Finding], lis
             Timing(
                 bet.claim.posted,
                 leg.kickoff,
-                leg.settled if leg.said in ("won", "lost") and not bet.claim.legs else None,
+                leg.settled if leg.settled and not bet.claim.legs and _ran_full_time(leg) else None,
                 _played(bet.answers[i]) if bet.answers else None,
                 bet.result in ("lost", "half_lost", "open"),
             ),
@@ -174,6 +175,17 @@ def _drop_late(sheet: Sheet, bets: Sequence[Graded]) -> tuple[list[Finding], lis
             else:
                 doubts[bet.claim.line] = LineNote(bet.claim.line, late.detail)
     return findings, list(doubts.values())
+
+
+def _ran_full_time(claim: Claim) -> bool:
+    """A goal can settle a total, a correct score or both teams to score before the whistle."""
+    pick = claim.subject.pick
+    if pick is None or claim.said not in ("won", "lost"):
+        return False
+    if pick.kind not in ("total", "btts", "score"):
+        return True
+    came_in = (claim.said == "won") != claim.lay
+    return came_in != (pick.side in ("over", "yes"))
 
 
 def _drop_duplicates(sheet: Sheet, bets: Sequence[Graded], match: list[int]) -> list[Finding]:

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from ledger.football.picks import Grade, Pick
 from ledger.sources.rows import LineNote
+from ledger.sources.time_columns import TableTimes
 
 ZONE = "Europe/London"
 """The zone that times are read in if nothing names theirs."""
@@ -71,9 +72,19 @@ class Clocks(Struct, frozen=True):
     shows_posting: bool
     posted_zoned: bool
     kickoff_zoned: bool
-    settled_zoned: bool = False
-    foreign_money: bool = False
-    """Its amounts are not written as in Britain, so its times may not be either."""
+    settled_zoned: bool
+    in_london: bool
+    """The user has named the zone that results are read in if they name none."""
+
+    @classmethod
+    def of(cls, times: TableTimes, posted: str, shows_posting: bool) -> "Clocks":
+        states, in_london = times.states_zone, times.given_zone == ZONE
+        return cls(shows_posting, states(posted), states("kickoff"), states("settled"), in_london)
+
+    @property
+    def are_one(self) -> bool:
+        """Posted times and kickoffs can be compared as they are written."""
+        return self.posted_zoned == self.kickoff_zoned
 
 
 class Sheet(Struct):

@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ledger.audit.claims import ZONE, Clocks
+from ledger.audit.clock_leads import Timing
 from ledger.audit.judging import FORWARD_RECORD, HEADLINES, NO_FORWARD_RECORD, History, rule
-from ledger.audit.lateness import Timekeeper, Timing
+from ledger.audit.lateness import Timekeeper
 from ledger.audit.outcomes import read_goals, winners
 from ledger.audit.report import AuditReport, Counts, Finding, Forecaster, Question
 from ledger.audit.sheets import check_enough_read
@@ -50,13 +51,14 @@ class ForecastAudit:
         self._findings: list[Finding] = []
         self._remarks: list[LineNote] = []
         self._counts: Counter[str] = Counter()
+        self._maybe_late = 0
         shows_posting = "logged" in table
         if not shows_posting and "created" in table:
             table.assign("logged", table.place("created"))
         table.drop("stake")
         self._entries = table_entries(table, ZONE, clubs)
         times = TableTimes(table, ZONE, ["logged"])
-        clocks = Clocks(shows_posting, times.states_zone("logged"), times.states_zone("kickoff"))
+        clocks = Clocks.of(times, "logged", shows_posting)
         self._rows = {line: row for row, line in enumerate(table.lines)}
         self._goals, self._winners = read_goals(table), winners(table)
         if not (files or any(self._goals) or any(self._winners)):
@@ -102,6 +104,7 @@ class ForecastAudit:
                 continue
             if late:
                 self._remarks.append(LineNote(row.line, late.detail))
+                self._maybe_late += 1
             match = timing.report.match if timing.report else row.match
             subject = row.model, row.market, key(match.home), key(match.away), match.day
             if earlier := latest.get(subject):
@@ -154,6 +157,9 @@ class ForecastAudit:
             explanation.append("A verdict needs the market's prices for 30 matches or more.")
         if self._counts["on_its_word"]:
             explanation.append(f"Results on the sheet's word: {self._counts['on_its_word']:,}.")
+        if self._maybe_late:
+            unsure = plural(self._maybe_late, "forecast")
+            explanation.append(f"{unsure} may have been made after kickoff; see the remarks.")
         verdict = "luck" if figures and p is None else ruling.verdict
         return AuditReport(
             name=self._table.name,

@@ -1,37 +1,22 @@
-"""Whether a bet was posted after kickoff. Nobody is accused if the sheet hints at another zone."""
+"""Whether a bet was posted after kickoff. It is a finding only if no time zone could explain it."""
 
-from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from ledger.audit.claims import ZONE, Clocks
+from ledger.audit.clock_leads import FURTHEST_EAST, HOUR, NO_TIME, ClockLeads, Lead, Timing
 from ledger.football.competitions import competition_zone
-from ledger.football.matches import DAY, MatchReport, match_day
+from ledger.football.matches import DAY, MatchReport
 from ledger.record.wording import duration
+from ledger.sources.times import time_zone
 
-HOUR = timedelta(hours=1)
-NO_TIME = timedelta()
-FURTHEST_ZONE = 13 * HOUR
-"""How far New Zealand can be ahead of London."""
-_SHORTEST_MATCH = timedelta(minutes=105)
-_HALF_HOUR = HOUR / 2
-_ASSUMPTION = (
-    f"That takes the sheet's times as {ZONE}, since nothing in it suggests another zone. "
-    "--timezone names another, and one far enough east would clear the bet."
-)
-
-
-class Timing(NamedTuple):
-    """A row's own times, and its match in the results."""
-
-    posted: datetime | None
-    kickoff: tuple[datetime, bool] | None
-    settled: datetime | None
-    """Only for a bet that ran to the final whistle."""
-    report: MatchReport | None
-    may_have_lost: bool = True
-    """False for a bet that won or was void."""
+_FURTHEST_WEST = 12 * HOUR
+"""How far a clock can be behind London's."""
+_FEWEST_FOR_HABIT = 3
+_NAME_THE_SHEETS = "--timezone names the sheet's."
+_NAME_THE_RESULTS = "A header such as kickoff_utc or kickoff_uk names that of the results."
+_NAME_BOTH = "--timezone says that the sheet's times are all in one."
 
 
 class Late(NamedTuple):
@@ -40,17 +25,15 @@ class Late(NamedTuple):
 
 
 class Timekeeper:
-    """Learns how far ahead of London a sheet's clock may be, from the matches that it dates."""
+    """Times that name no zone were read as London's, so each comparison allows for any other."""
 
     def __init__(self, clocks: Clocks, rows: Sequence[Timing], total: int) -> None:
         self._clocks = clocks
-        self._same_clock = clocks.posted_zoned == clocks.kickoff_zoned
         # Some programs fill the posted column with the kickoff.
         copies = sum(bool(row.kickoff and row.kickoff[0] == row.posted) for row in rows)
         self._grace = timedelta(seconds=1) if 3 * copies > total > 1 else NO_TIME
-        timed = [(row, row.report) for row in rows if row.report and row.report.match.timed]
-        self._ahead = self._offset(timed)
-        self._assumed = self._ahead is None and not clocks.foreign_money and _looks_british(timed)
+        self._two_clocks = not clocks.posted_zoned and _is_habitually_late(rows, total)
+        self._leads = ClockLeads(clocks, rows)
 
     def judge(self, row: Timing) -> Late | None:
         posted, report = row.posted, row.report
@@ -59,23 +42,47 @@ class Timekeeper:
         own = theirs = None
         if row.kickoff:
             kickoff, timed = row.kickoff
-            doubt = NO_TIME if timed and self._same_clock else FURTHEST_ZONE
-            own = self._late(posted - kickoff - (NO_TIME if timed else DAY), doubt)
+            if (gap := posted - (kickoff if timed else kickoff + DAY)) >= self._grace:
+                remedy = _NAME_BOTH if self._two_clocks else _NAME_THE_SHEETS
+                own = self._late(gap, self._own_doubt(kickoff, timed), remedy)
         if report:
-            gap = posted - (self._ahead or NO_TIME) - report.match.surely_started
-            # Most of Europe is an hour ahead, and many tips go out in the hour before kickoff.
-            unknown = HOUR if self._assumed else FURTHEST_ZONE * (self._ahead is None)
-            doubt = HOUR * report.zone_inferred + unknown
-            if self._ahead is not None and report.match.timed and gap < -doubt:
-                return None  # The match started later than the sheet says.
-            theirs = self._late(gap, doubt)
-            if theirs and theirs.sure and self._assumed and gap < FURTHEST_ZONE:
-                theirs = Late(f"{theirs.detail} {_ASSUMPTION}", True)
+            started = report.match.surely_started
+            lead = None if self._two_clocks else self._leads.lead(row, started)
+            gap = posted - started - (lead.ahead if lead else NO_TIME)
+            if gap >= self._grace:
+                remedy = _NAME_THE_RESULTS if self._clocks.posted_zoned else _NAME_THE_SHEETS
+                theirs = self._late(gap, self._results_doubt(row, report, lead), remedy)
+            elif own and report.match.timed and (lead or self._clocks.posted_zoned):
+                if gap < -HOUR * report.zone_inferred:
+                    return None  # The match started later than the sheet says.
         return own if own and (own.sure or not theirs) else theirs
 
-    def _late(self, gap: timedelta, doubt: timedelta) -> Late | None:
-        if gap < self._grace:
-            return None
+    def _own_doubt(self, kickoff: datetime, timed: bool) -> timedelta:
+        """Return how late a bet can seem by the sheet's own kickoff, and yet be on time."""
+        clocks = self._clocks
+        if timed and clocks.are_one and not self._two_clocks:
+            return self._skipped_hour(kickoff)
+        # A bare date may be that at the ground, whatever the zone of the sheet.
+        behind = _FURTHEST_WEST * (not timed or not clocks.kickoff_zoned)
+        return behind + FURTHEST_EAST * (not clocks.posted_zoned)
+
+    def _results_doubt(self, row: Timing, report: MatchReport, lead: Lead | None) -> timedelta:
+        doubt = HOUR * report.zone_inferred
+        if lead and report.match.timed:
+            return doubt + lead.doubt + self._skipped_hour(row.kickoff and row.kickoff[0])
+        if not report.match.timed or (report.zone_assumed and not self._clocks.in_london):
+            doubt += _may_be_behind(report)
+        if self._clocks.posted_zoned:
+            return doubt
+        return doubt + (lead.doubt + max(-lead.ahead, NO_TIME) if lead else FURTHEST_EAST)
+
+    def _skipped_hour(self, kickoff: datetime | None) -> timedelta:
+        """Elsewhere, a match may start in the hour that London's clocks skip."""
+        if kickoff is None or self._clocks.kickoff_zoned:
+            return NO_TIME
+        return max(_offset(ZONE, kickoff + HOUR) - _offset(ZONE, kickoff), NO_TIME)
+
+    def _late(self, gap: timedelta, doubt: timedelta, remedy: str) -> Late:
         if not self._clocks.shows_posting:
             return Late(
                 f"The row was created {duration(gap)} after kickoff. If that is when the "
@@ -85,53 +92,35 @@ class Timekeeper:
         if gap < doubt:
             return Late(
                 f"It may have been posted {duration(gap)} after kickoff, but a time zone could "
-                "explain that. --timezone names the sheet's.",
+                f"explain that. {remedy}",
                 False,
             )
         return Late(f"Posted {duration(gap)} after kickoff." if gap else "Posted at kickoff.", True)
 
-    def _offset(self, timed: list[tuple[Timing, MatchReport]]) -> timedelta | None:
-        if self._same_clock:
-            gaps = Counter(
-                row.kickoff[0] - report.match.kickoff
-                for row, report in timed
-                if row.kickoff and row.kickoff[1]
-            )
-            for gap, count in gaps.most_common(1):
-                # People write GMT all summer, but a named zone is never further out than that.
-                is_zone = (
-                    gap in (NO_TIME, HOUR) if self._clocks.posted_zoned else not gap % _HALF_HOUR
-                )
-                if is_zone and 2 * count > gaps.total():
-                    # Zones change their clocks on different days, or not at all.
-                    shifts = gap + HOUR in gaps and (gap or gaps[gap + HOUR] > 1)
-                    return gap + HOUR if shifts else gap
-        if self._clocks.posted_zoned:
-            return NO_TIME
-        # A bet on the result is not settled before the final whistle, which bounds the offset.
-        waits = sorted(
-            row.settled - report.match.kickoff - _SHORTEST_MATCH
-            for row, report in timed
-            if row.settled and not self._clocks.settled_zoned
-        )
-        has_clock_times = any(row.settled and row.settled.minute for row, _ in timed)
-        if waits and has_clock_times and abs(wait := waits[len(waits) // 2]) < FURTHEST_ZONE:
-            return max(wait // _HALF_HOUR * _HALF_HOUR, NO_TIME)
-        return None
+
+def _may_be_behind(report: MatchReport) -> timedelta:
+    """Results that name no zone may be in UTC, or in the time at the ground."""
+    zone, kickoff = competition_zone(report.match.competition), report.match.kickoff
+    if zone is None:
+        return _FURTHEST_WEST
+    return _offset(ZONE, kickoff) - min(_offset(zone, kickoff), NO_TIME)
 
 
-def _looks_british(timed: list[tuple[Timing, MatchReport]]) -> bool:
-    """Tell whether the matches and dates give no sign of a clock that is ahead of London's."""
-    abroad = redated = 0
-    seemingly_late = []
-    for row, report in timed:
-        match = report.match
-        abroad += bool(match.competition) and competition_zone(match.competition) != ZONE
-        if row.kickoff:
-            redated += row.kickoff[1] or match_day(*row.kickoff) > match.day
-        if row.posted and NO_TIME <= row.posted - match.kickoff < FURTHEST_ZONE:
-            seemingly_late.append(row.may_have_lost)
-    # A clock makes winners and losers look late alike, and often most bets. A cheat adds winners.
-    late = len(seemingly_late)
-    is_habit = (late > 1 and any(seemingly_late)) or (late > 2 and 2 * late > len(timed))
-    return not is_habit and 2 * abroad <= len(timed) and 10 * redated <= len(timed)
+def _offset(zone: str, moment: datetime) -> timedelta:
+    return moment.astimezone(time_zone(zone)).utcoffset() or NO_TIME
+
+
+def _is_habitually_late(rows: Sequence[Timing], total: int) -> bool:
+    """Tell whether posted times seem to be on another clock than the kickoffs beside them.
+
+    A clock makes many bets look late, winners and losers alike. A cheat adds winners.
+    """
+    lost = [
+        row.may_have_lost
+        for row in rows
+        if row.posted
+        and row.kickoff
+        and row.kickoff[1]
+        and NO_TIME < row.posted - row.kickoff[0] < FURTHEST_EAST
+    ]
+    return len(lost) >= _FEWEST_FOR_HABIT and 3 * len(lost) > total and 4 * sum(lost) >= len(lost)

@@ -1,6 +1,5 @@
 """Reads a sheet of bets. Only a stake, odds and a result are needed; the rest allows checks."""
 
-import re
 from collections.abc import Sequence
 from datetime import datetime
 from itertools import islice
@@ -34,7 +33,6 @@ from ledger.sources.time_columns import TableTimes, holds_dates
 from ledger.sources.times import is_time_of_day
 
 MOST_REFUSED = 0.25
-_FOREIGN_MONEY = re.compile(r"(?i)[$€₹₦¥₽₺₩฿]|\b(?:eur|usd|aud|nzd|kr|ksh|zł)\b|\d,\d\d?(?!\d)")
 
 
 def read_sheet(table: Table, clubs: Clubs, files: Sequence[MatchFile]) -> Sheet:
@@ -169,21 +167,9 @@ def _read_times(
             table.drop(field)
     posted = "logged" if "logged" in table else "created"
     times = TableTimes(table, ZONE, [posted, "settled"], earliest=True, needs_kickoffs=False)
-    clocks = Clocks(
-        shows_posting=posted == "logged",
-        posted_zoned=times.states_zone(posted),
-        kickoff_zoned=times.states_zone("kickoff"),
-        settled_zoned=times.states_zone("settled"),
-        foreign_money=_has_foreign_money(table),
-    )
+    clocks = Clocks.of(times, posted, shows_posting=posted == "logged")
     moments = times.moments(posted, hours[0] if len(hours) == 1 and posted == "logged" else None)
     return clocks, times.kickoffs(), moments, times.moments("settled")
-
-
-def _has_foreign_money(table: Table) -> bool:
-    places = [p for field in ("odds", "stake", "profit", "return") for p in table.places(field)]
-    texts = (text for p in places for text in (table.headers[p], *table.cells(p)[:200]))
-    return any(map(_FOREIGN_MONEY.search, texts))
 
 
 def _has_dates(cells: Sequence[str]) -> bool:

@@ -67,3 +67,5 @@ class MatchReport(Struct, frozen=True):
     shots_on_target: tuple[int, int] | None = None
     zone_inferred: bool = False
     """The source names no time zone, so its kickoff time may be an hour out."""
+    zone_assumed: bool = False
+    """Nothing in the source tells its zone, so its kickoff was read in the reader's default."""

@@ -70,7 +70,12 @@ class _Outcome(Struct, frozen=True, gc=False):
 def read_reports(table: Table, zone: str) -> list[MatchReport]:
     """Return a report for each sound row. `zone` holds unless the layout implies another."""
     is_main, is_extra = football_data.is_main_layout(table), football_data.is_extra_layout(table)
-    matches = _published_matches(table) if is_main or is_extra else _plain_matches(table, zone)
+    if is_main or is_extra:
+        matches, zone_assumed = _published_matches(table), False
+    else:
+        times = TableTimes(table, zone)
+        matches = read_match_columns(table, times.kickoffs())
+        zone_assumed = not times.states_zone("kickoff")
     outcomes = _outcomes(table)
     seasons: Sequence[str | None] = table.read("season", clean_name)
     if is_main and "season" not in table and "home_goals" in table:
@@ -109,13 +114,10 @@ def read_reports(table: Table, zone: str) -> list[MatchReport]:
                 prices.best[row],
                 xg[row],
                 on_target[row],
+                zone_assumed=zone_assumed,
             )
         )
     return reports
-
-
-def _plain_matches(table: Table, zone: str) -> list[Match | None]:
-    return read_match_columns(table, TableTimes(table, zone).kickoffs())
 
 
 def _published_matches(table: Table) -> list[Match | None]:

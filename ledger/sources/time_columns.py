@@ -51,7 +51,8 @@ class TableTimes:
         needs_kickoffs: bool = True,
     ) -> None:
         self._table = table
-        self._zone = table.options.timezone or zone
+        self.given_zone = table.options.timezone
+        self._zone = self.given_zone or zone
         self._earliest = earliest
         time_zone(self._zone)
         has_kickoffs = needs_kickoffs or "date" in table or "kickoff" in table
@@ -95,7 +96,7 @@ class TableTimes:
         table = self._table
         fields = [self._day_field, self._clock_field] if field == "kickoff" else [field]
         present = [name for name in fields if name and name in table]
-        if table.options.timezone or "timezone" in table:
+        if self.given_zone or ("timezone" in table and all(table.column("timezone"))):
             return True
         return any(
             header_zone(table.header(name))

@@ -115,15 +115,15 @@ def test_what_tells_two_like_bets_apart(audited, column, first, second, expected
         ("Posted", "2026-10-17 15:30", None, False),
         ("Posted", "2026-10-17 15:30", "Europe/Paris", False),
         ("Posted", "2026-10-17 15:30", "Europe/London", True),
-        ("Posted", "2026-10-17T14:30:00Z", None, True),
+        ("Posted", "2026-10-17T14:30:00Z", None, False),
+        ("Posted", "2026-10-17T14:30:00Z", "Europe/London", True),
+        ("Posted", "2026-10-17T15:00:00Z", None, True),
         ("Posted", "2026-10-18 09:00", None, True),
-        ("Posted,Date", "2026-10-17 17:00,2026-10-17", None, True),
+        ("Posted,Date", "2026-10-17 17:00,2026-10-17", None, False),
         ("Posted,Date", "2026-10-17 17:00,2026-10-17", "Asia/Singapore", False),
         ("Posted,Date", "2026-10-17 23:00,2026-10-18", None, False),
-        ("Posted,Profit (€)", "2026-10-17 17:00,1.5", None, False),
-        ("Posted,Profit", "2026-10-17 17:00,$1.50", None, False),
-        ("Date posted,Time posted", "2026-10-17,17:00", None, True),
-        ("Date posted,Time posted", "2026-10-17,14:00", None, False),
+        ("Date posted,Time posted", "2026-10-17,17:00", "Europe/London", True),
+        ("Date posted,Time posted", "2026-10-17,14:00", "Europe/London", False),
         ("Date posted,Time posted", "2026-10-17,", None, False),
         ("Posted", "2026-10-17", "Europe/London", False),
         ("Posted,Kickoff", "2026-10-17 15:30,2026-10-17 16:00", None, False),
@@ -141,30 +141,6 @@ def test_lateness_needs_a_posted_time_and_no_doubt_about_its_zone(
     report = audited(text, timezone=zone)
     assert kinds(report) == [(2, "after-kickoff")] * late
     assert report.counts.checked == (not late)
-
-
-PLAIN = """
-    Posted,Date,Match,Tip,Odds,Stake,Result
-    2026-10-17 17:00,2026-10-17,Hull v Coventry,Hull,2.5,1,W
-    2026-10-17 {},2026-10-17,Derby v Watford,Derby,2.2,1,L
-    2026-10-24 09:00,2026-10-24,Norwich v West Brom,Norwich,2.4,1,W"""
-
-
-def test_a_late_winner_is_a_finding_that_names_the_zone_assumed(audited):
-    [finding] = audited(PLAIN.format("10:00")).findings
-    assert (finding.line, finding.kind) == (2, "after-kickoff")
-    assert all(words in finding.detail for words in ("2 hours", "Europe/London", "--timezone"))
-
-
-def test_a_loser_that_also_looks_late_suggests_another_zone(audited):
-    report = audited(PLAIN.format("16:30"))
-    assert (report.findings, [note.line for note in report.remarks]) == ([], [2, 3])
-
-
-def test_london_is_not_assumed_for_matches_abroad(audited, results):
-    results.write_text(results.read_text().replace("Championship", "Bundesliga"))
-    report = audited(PLAIN.format("10:00"))
-    assert (report.findings, [note.line for note in report.remarks]) == ([], [2])
 
 
 def test_nobody_is_accused_when_the_sources_disagree(sheet, results, tmp_path):

@@ -8,6 +8,9 @@ MAX_LINES = 5_000_000
 MAX_COLUMNS = 1_000
 MAX_CELLS = 100_000_000
 MAX_SHEET_CELLS = 25_000_000
+CELLS_PER_VALUE = 20
+MAX_SPARSE_CELLS = 5_000_000
+"""How many cells a workbook may span beyond CELLS_PER_VALUE for each value that it holds."""
 MAX_CELL_LENGTH = 131_072  # The csv module's own limit, which only a global setting can change.
 MAX_JSON_DEPTH = 32
 

@@ -1,12 +1,10 @@
-"""XLSX, XLS and ODS workbooks."""
+"""XLSX, XLSB, XLS and ODS workbooks."""
 
-import re
+import struct
 import zlib
-from functools import partial, reduce
 from io import BytesIO
 from itertools import chain
-from typing import IO
-from zipfile import BadZipFile, ZipFile
+from zipfile import BadZipFile
 
 from python_calamine import (
     CalamineError,
@@ -18,22 +16,27 @@ from python_calamine import (
 
 from ledger.errors import InputError
 from ledger.sources.documents import Document
+from ledger.sources.extents import check_extents, check_sheet_size
 from ledger.sources.grids import Grid, Row, cell_text, check_cell_lengths
 from ledger.sources.headers import ENOUGH_FIELDS, HeaderFinder
-from ledger.sources.limits import MAX_SHEET_CELLS, MAX_UNPACKED_BYTES, check_limit, check_shape
 
-# A cell that only has a format closes its own tag, and takes no room.
-_FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})([0-9]{1,10})"[^<>/]*>')
-_CHUNK_BYTES = 2**22
-_DAMAGE = (CalamineError, BadZipFile, zlib.error, EOFError, OSError, ValueError, OverflowError)
+_DAMAGE = (
+    CalamineError,
+    BadZipFile,
+    zlib.error,
+    struct.error,
+    EOFError,
+    OSError,
+    ValueError,
+    OverflowError,
+)
 
 
 def workbook_grid(document: Document, finder: HeaderFinder, sheet: str | None) -> Grid:
     """Read the sheet named, or else the only visible one that holds a table."""
     name = document.name
     try:
-        if document.raw.startswith(b"PK"):
-            _check_archive(document)
+        check_extents(document)
         with CalamineWorkbook.from_filelike(BytesIO(document.raw)) as book:
             grids = {title: _sheet_grid(name, book, title) for title in _titles(name, book, sheet)}
     except (*_DAMAGE, RuntimeError) as error:  # The last is zipfile's word for a password.
@@ -48,33 +51,6 @@ def workbook_grid(document: Document, finder: HeaderFinder, sheet: str | None) -
     if len(tables) > 1:
         raise InputError(f"{name} has tables on the sheets {tables!r}. Choose with --sheet NAME.")
     return grids[max(scores, key=scores.__getitem__)]
-
-
-def _check_archive(document: Document) -> None:
-    with ZipFile(BytesIO(document.raw)) as archive:
-        size = sum(part.file_size for part in archive.infolist())
-        check_limit(document.name, size, MAX_UNPACKED_BYTES, "bytes when unpacked")
-        for path in archive.namelist():
-            if path.startswith("xl/worksheets/") and path.endswith(".xml"):
-                with archive.open(path) as part:
-                    _check_extent(document.name, *_extent(part))
-
-
-def _extent(part: IO[bytes]) -> tuple[int, int]:
-    """Find a sheet's last row and column. Calamine would make room for every cell up to there."""
-    last_row, last_column, tail = 0, 0, b""
-    for chunk in iter(partial(part.read, _CHUNK_BYTES), b""):
-        cells = _FILLED_CELL.findall(tail + chunk)
-        last_row = max([last_row, *map(int, {row for _, row in cells})])
-        for letters in {letters for letters, _ in cells}:
-            last_column = max(last_column, reduce(lambda n, code: 26 * n + code - 64, letters, 0))
-        tail = chunk[-200:]
-    return last_row, last_column
-
-
-def _check_extent(name: str, rows: int, columns: int) -> None:
-    check_shape(name, rows, columns)
-    check_limit(name, rows * columns, MAX_SHEET_CELLS, "cells from A1 to a sheet's last value")
 
 
 def _titles(name: str, book: CalamineWorkbook, wanted: str | None) -> list[str]:
@@ -93,7 +69,7 @@ def _titles(name: str, book: CalamineWorkbook, wanted: str | None) -> list[str]:
 def _sheet_grid(name: str, book: CalamineWorkbook, title: str) -> Grid:
     sheet = book.get_sheet_by_name(title, load_merged_cells=False)
     last_row, last_column = sheet.end or (0, 0)
-    _check_extent(name, last_row + 1, last_column + 1)
+    check_sheet_size(name, last_row + 1, last_column + 1)
     # An error must not pass for a blank, which may mean "the same as above" or "no bet".
     rows: list[Row] = [
         [cell.value if isinstance(cell, CellError) else cell_text(cell) for cell in row]

@@ -9,6 +9,7 @@ import openpyxl
 import pytest
 
 from ledger.sources import limits
+from support.workbooks import WRITERS
 
 HEADER = "Odds,Stake,Result\n"
 CAPPED = """
@@ -19,14 +20,8 @@ main()
 """
 
 
-def far_cell(row, column):
-    def write(path):
-        book = openpyxl.Workbook()
-        book.active.append(HEADER.split(","))
-        book.active.cell(row, column, 1)
-        book.save(path)
-
-    return write
+def far_cell(row, column, kind="xlsx"):
+    return lambda path: WRITERS[kind](path, [HEADER.split(",")], (row, column))
 
 
 def zip_bomb(path):
@@ -61,6 +56,11 @@ def refusal(source, stdin=None):
         (zip_bomb, "bytes when unpacked"),
         (far_cell(90_000, 1_100), "1,000 columns"),
         (far_cell(1_048_576, 90), "25,000,000 cells"),
+        (far_cell(1_048_576, 20), "row 1,048,576 and column 20."),
+        (far_cell(1_048_576, 90, "ods"), "25,000,000 cells"),
+        (far_cell(1_048_576, 20, "ods"), "row 1,048,576 and column 20."),
+        (far_cell(65_536, 256, "xls"), "row 65,536 and column 256."),
+        (far_cell(9_000, 900, "xlsb"), "row 9,000 and column 900."),
         (repeated(HEADER, "2,1,W\n", 6_000_000), "5,000,000 lines"),
         (repeated(HEADER, "ab,", 20_000_000), "1,000 columns"),
         (repeated(HEADER + "2,1,", "W", 20_000_000), "131,072 characters"),

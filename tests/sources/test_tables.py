@@ -11,7 +11,7 @@ import pytest
 from ledger.errors import InputError
 from ledger.football.clubs import Clubs
 from ledger.football.matches import Match
-from ledger.sources import documents, workbooks
+from ledger.sources import documents, extents
 from ledger.sources.entries import read_entries
 from ledger.sources.rows import ReadOptions
 
@@ -223,7 +223,7 @@ def test_a_folder_or_a_missing_file_is_refused(entries, tmp_path):
 
 
 def test_sizes_are_checked_before_reading(entries, monkeypatch):
-    monkeypatch.setattr(workbooks, "MAX_UNPACKED_BYTES", 1000)
+    monkeypatch.setattr(extents, "MAX_UNPACKED_BYTES", 1000)
     with pytest.raises(InputError, match="unpacked"):
         entries(workbook(A=[list(RECORD)]))
     monkeypatch.setattr(documents, "MAX_FILE_BYTES", 10)

@@ -52,9 +52,9 @@ class Timekeeper:
             if gap >= self._grace:
                 remedy = _NAME_THE_RESULTS if self._clocks.posted_zoned else _NAME_THE_SHEETS
                 theirs = self._late(gap, self._results_doubt(row, report, lead), remedy)
-            elif own and report.match.timed and (lead or self._clocks.posted_zoned):
-                if gap < -HOUR * report.zone_inferred:
-                    return None  # The match started later than the sheet says.
+            is_known = report.match.timed and (lead or self._clocks.posted_zoned)
+            if is_known and gap < -HOUR * report.zone_inferred:
+                return None  # The match started later than the sheet says.
         return own if own and (own.sure or not theirs) else theirs
 
     def _own_doubt(self, kickoff: datetime, timed: bool) -> timedelta:

@@ -24,13 +24,13 @@ from ledger.football.clubs import Clubs
 from ledger.football.picks import SHARES
 from ledger.record.terms import MAX_ODDS, MAX_STAKE
 from ledger.record.wording import plural
+from ledger.sources.day_numbers import DAY_NUMBER
 from ledger.sources.headers import header_zone
 from ledger.sources.match_columns import holds_numbers
 from ledger.sources.number_columns import read_odds
 from ledger.sources.rows import LineNote, MatchFile
 from ledger.sources.tables import Table
-from ledger.sources.time_columns import TableTimes, holds_dates
-from ledger.sources.times import is_time_of_day
+from ledger.sources.time_columns import TableTimes, holds_dates, holds_time
 
 MOST_REFUSED = 0.25
 
@@ -154,7 +154,7 @@ def _read_times(
     hours = [
         cells
         for place in table.places("logged")
-        if any(map(is_time_of_day, (cells := table.trimmed(place))[:200]))
+        if any(map(holds_time, (cells := table.trimmed(place))[:200]))
         and not _has_dates(cells)
         and not header_zone(table.headers[place])
     ]
@@ -174,7 +174,10 @@ def _read_times(
 
 def _has_dates(cells: Sequence[str]) -> bool:
     sample = islice(filter(None, cells), 200)
-    return any(len(c) > 5 and any(map(str.isdigit, c)) and not is_time_of_day(c) for c in sample)
+    return any(
+        DAY_NUMBER.fullmatch(c) or (len(c) > 5 and any(map(str.isdigit, c)) and not holds_time(c))
+        for c in sample
+    )
 
 
 def _read_closing(table: Table) -> Sequence[float | None]:

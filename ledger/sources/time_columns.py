@@ -5,6 +5,12 @@ from collections.abc import Iterable
 from datetime import date, datetime, time
 
 from ledger.errors import InputError
+from ledger.sources.day_numbers import (
+    DAY_FRACTION,
+    DAY_NUMBER,
+    spell_day_fractions,
+    spell_day_numbers,
+)
 from ledger.sources.headers import header_zone
 from ledger.sources.rows import DateOrder
 from ledger.sources.tables import Table
@@ -60,17 +66,25 @@ class TableTimes:
             _kickoff_fields(table) if has_kickoffs else ("kickoff", None)
         )
         dated = [field for field in (self._day_field, *other_fields) if field in table]
-        self._order = _date_order(table, dated, usual_order)
+        self._dates = {field: table.column(field) for field in dated}
+        samples = {field: _one_for_each_day(cells) for field, cells in self._dates.items()}
+        self._numbered = {f for f in dated if any(map(DAY_NUMBER.fullmatch, samples[f]))}
+        for field in self._numbered:
+            self._dates[field] = spell_day_numbers(self._dates[field])
+            samples[field] = _one_for_each_day(self._dates[field])
+        self._order = _date_order(table, samples.values(), usual_order)
 
     def kickoffs(self, ditto: bool = True) -> list[tuple[datetime, bool] | None]:
         """Return each row's kickoff and whether it is timed. A blank date may be a `ditto`."""
         table = self._table
         if self._day_field not in table:
             return [None] * len(table)
-        days = _without_false_midnights(table.column(self._day_field))
+        days = _without_false_midnights(self._dates[self._day_field])
         if ditto and not table.is_records and "" in days:
             days = self._filled_down(days)
         clocks = table.column(self._clock_field) if self._clock_field else None
+        if clocks:
+            clocks = spell_day_fractions(clocks, self._day_field in self._numbered)
         zones = self._zones(self._clock_field or self._day_field, self._day_field)
         if clocks is None and len(set(zones)) == 1:
             return table.parse(days, lambda day: self._kickoff(day, "", zones[0]))
@@ -82,13 +96,14 @@ class TableTimes:
         table = self._table
         if field not in table:
             return [None] * len(table)
-        zones = self._zones(field)
+        texts, zones = self._dates[field], self._zones(field)
         if clocks:
-            parts = zip(table.column(field), clocks, zones, strict=True)
+            clocks = spell_day_fractions(clocks, field in self._numbered)
+            parts = zip(texts, clocks, zones, strict=True)
             return table.parse(parts, lambda part: self._kickoff(*part)[0] if part[0] else None)
         if len(set(zones)) == 1:
-            return table.read(field, lambda text: self._moment(text, zones[0]))
-        cells = zip(table.column(field), zones, strict=True)
+            return table.parse(texts, lambda text: self._moment(text, zones[0]) if text else None)
+        cells = zip(texts, zones, strict=True)
         return table.parse(cells, lambda cell: self._moment(*cell) if cell[0] else None)
 
     def states_zone(self, field: str) -> bool:
@@ -168,8 +183,13 @@ def _kickoff_fields(table: Table) -> tuple[str, str | None]:
 
 def holds_dates(table: Table, field: str) -> bool:
     cells = (_FIRST_DAY.sub("", cell) for cell in table.column(field)[:1000])
-    votes = [not is_time_of_day(cell) for cell in cells if cell.lower() not in _UNKNOWN_TIME]
+    votes = [not holds_time(cell) for cell in cells if cell.lower() not in _UNKNOWN_TIME]
     return 2 * sum(votes) > len(votes)
+
+
+def holds_time(cell: str) -> bool:
+    """Tell whether a cell is a time of day, which may be written as a fraction of one."""
+    return is_time_of_day(cell) or DAY_FRACTION.fullmatch(cell) is not None
 
 
 def _without_false_midnights(days: list[str]) -> list[str]:
@@ -185,12 +205,16 @@ def _without_false_midnights(days: list[str]) -> list[str]:
     return days if is_zoned and len(dates) <= 2 else [dates[day] for day in days]
 
 
-def _date_order(table: Table, fields: list[str], usual: DateOrder | None) -> DateOrder | None:
+def _one_for_each_day(cells: list[str]) -> list[str]:
+    """One of the many times on a day is enough to show how it is written."""
+    return list({t[:10] if t[:1].isdigit() else t: t for t in reversed(cells)}.values())[::-1]
+
+
+def _date_order(
+    table: Table, columns: Iterable[list[str]], usual: DateOrder | None
+) -> DateOrder | None:
     examples: dict[tuple[DateOrder, ...], str] = {}
-    for field in fields:
-        # One of the many times on a day is enough to show its order.
-        by_day = {t[:10] if t[:1].isdigit() else t: t for t in reversed(table.column(field))}
-        texts = list(by_day.values())[::-1]
+    for texts in columns:
         numeric = {
             text: orders for text in texts if text[4:5] != "-" and (orders := possible_orders(text))
         }

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 from ledger.errors import InputError
 from ledger.football.odds import plain_text
+from ledger.sources.day_numbers import DAY_NUMBER
 
 if TYPE_CHECKING:
     from ledger.sources.rows import DateOrder
@@ -59,9 +60,10 @@ def read_moment(value: str | date | datetime, order: "DateOrder | None") -> date
         if moment.year not in _YEARS:
             raise ValueError
     except ValueError:
-        if re.fullmatch(r"[34][0-9]{4}(?:[.,][0-9]+)?", str(value)):
+        if DAY_NUMBER.fullmatch(str(value)):
             raise InputError(
-                f"{value!r} looks like a spreadsheet's day number. Format the column as dates."
+                f"{value!r} looks like a spreadsheet's day number, but may be rounded or mean "
+                "something else. Write it as 2027-04-06 15:00."
             ) from None
         reading = {"dmy": " with the day first", "mdy": " with the month first", None: ""}[order]
         raise InputError(

@@ -70,3 +70,30 @@ def test_a_column_of_midnights_holds_dates(kickoffs):
     assert kickoffs("date", first, second) == ["01-16 00:00?", "01-17 00:00?"]
     assert kickoffs("date", first, "2027-01-17 15:00") == ["01-16 00:00", "01-17 15:00"]
     assert kickoffs("date", first + "Z") == ["01-16 00:00"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["45123", "45124"], ["07-15 23:00?", "07-16 23:00?"]),
+        (["45123.625", "45123.521", "45123.65"], ["07-16 14:00", "07-16 11:30", "07-16 14:36"]),
+        (['"45123,82292"', "45123.65", "45123"], ["07-16 18:45", "07-16 14:36", "07-15 23:00?"]),
+        (["45123.75", "45123.82"], ["07-16 17:00", "refused"]),
+        (["45123.00", "2023-07-17"], ["07-15 23:00?", "07-16 23:00?"]),
+        (["40824", "170824"], ["refused", "refused"]),
+    ],
+)
+def test_a_spreadsheets_day_numbers(kickoffs, cells, expected):
+    assert kickoffs("date", *cells) == kickoffs("kickoff", *cells) == expected
+
+
+@pytest.mark.parametrize("header", ["Date,Time", "Date,KO"])
+def test_a_time_as_a_fraction_of_a_day(kickoffs, header):
+    assert kickoffs(header, "45123,0.625", ",0.520833333") == ["07-16 14:00", "07-16 11:30"]
+    assert kickoffs(header, "45123,0.75", "45123,0.52") == ["07-16 17:00", "refused"]
+    assert kickoffs(header, "2023-07-16,0.30", "2023-07-16,15.00") == ["07-15 23:30", "07-16 14:00"]
+
+
+def test_day_numbers_among_dates_left_as_text_may_have_been_swapped(kickoffs):
+    with pytest.raises(InputError, match="swapped day and month"):
+        kickoffs("date", "45299", "17/08/2024")

@@ -1,0 +1,55 @@
+"""Dates and times that a spreadsheet has saved as the numbers it keeps them as."""
+
+import re
+from datetime import date, timedelta
+
+DAY_NUMBER = re.compile(r"(?:[34][0-9]|5[0-4])[0-9]{3}(?:[.,][0-9]+)?")
+"""From 1982 to 2050."""
+DAY_FRACTION = re.compile(r"0(?:[.,][0-9]+)?")
+_DAY_ZERO = date(1899, 12, 30)
+_SECONDS_A_DAY = 86_400
+_FEWEST_PLACES = 3
+"""Two decimal places leave a time seven minutes out."""
+
+
+def spell_day_numbers(cells: list[str]) -> list[str]:
+    """Write 45123.625 as 2023-07-16 15:00:00. What is in doubt is left as it is, to be refused."""
+    distinct = set(cells)
+    if any(len(cell) == 6 and cell.isdigit() for cell in distinct):
+        return cells  # Beside 170824, 40824 is the fourth of August.
+    spelt = {}
+    for cell, seconds in _seconds(set(filter(DAY_NUMBER.fullmatch, distinct))).items():
+        days, time = divmod(seconds, _SECONDS_A_DAY)
+        day = _DAY_ZERO + timedelta(days)
+        spelt[cell] = f"{day} {_clock(time)}" if time else str(day)
+    return list(map(spelt.get, cells, cells))
+
+
+def spell_day_fractions(cells: list[str], beside_day_numbers: bool) -> list[str]:
+    """Write a time of 0.625 as 15:00:00, unless 0.30 could be half past midnight."""
+    fractions = set(filter(DAY_FRACTION.fullmatch, set(cells)))
+    if not beside_day_numbers and all(len(cell) in (1, 4) for cell in fractions):
+        return cells
+    # One that is too coarse must not pass for hours and minutes.
+    spelt = {cell: f"{cell} of a day" for cell in fractions}
+    spelt |= {cell: _clock(seconds) for cell, seconds in _seconds(fractions).items()}
+    return list(map(spelt.get, cells, cells))
+
+
+def _seconds(numbers: set[str]) -> dict[str, int]:
+    """Take the roundest time that each could be a rounding of, at the column's precision."""
+    places = max((len(re.sub(r"^[0-9]+[.,]?", "", text)) for text in numbers), default=0)
+    slack = max(_SECONDS_A_DAY / 2 / 10**places, 0.5) + 1e-3
+    found = {}
+    for text in numbers:
+        exact = float(text.replace(",", ".")) * _SECONDS_A_DAY
+        if places >= _FEWEST_PLACES:
+            nearest = (round(exact / step) * step for step in (300, 60, 1))
+            found[text] = next(time for time in nearest if abs(time - exact) <= slack)
+        elif not exact % (_SECONDS_A_DAY / 4):
+            found[text] = round(exact)
+    return found
+
+
+def _clock(seconds: int) -> str:
+    return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"

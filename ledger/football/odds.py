@@ -10,6 +10,8 @@ from ledger.errors import InputError
 AMERICAN_BASE = 100
 _EVENS = ("evs", "evens", "even", "ev", "even money")
 _DECIMAL = r"[+-]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:e[+-]?[0-9]{1,3})?"
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+_DATE = rf"\d+[ -]{_MONTH}|{_MONTH}[ -]\d+|\d{{4}}-\d\d-\d\d|4[3-9]\d\d\d(?:\.0+)?"
 _TYPOGRAPHY = str.maketrans("−–—‐⁄", "----/")
 
 
@@ -30,10 +32,20 @@ def decimal_number(text: str) -> float | None:
     return number if math.isfinite(number) else None
 
 
+def is_date_like(text: str) -> bool:
+    """Tell whether plain text is what a spreadsheet makes of 6/4 or 2-1: 06-Apr, or 45388."""
+    return re.fullmatch(_DATE, text) is not None
+
+
 def parse_odds(value: str | float) -> float:
     """Read decimal (2.5), fractional (6/4, Evs) or American (+150, -110) odds as decimal odds."""
-    text = plain_text(value).removeprefix("@").strip()
-    odds = _decimal_odds(text)
+    text = plain_text(value).lstrip("@'").strip()
+    if isinstance(value, str) and is_date_like(text):
+        raise InputError(
+            f"{value!r} cannot be read as odds. If a spreadsheet has turned a fraction such as "
+            "6/4 into a date, format the column as text and enter it again."
+        )
+    odds = _decimal_odds(re.sub(r"(?<=[0-9s]) ?[jc]?f(?:av)?$", "", text))  # The favourite's mark.
     if odds is None:
         raise InputError(f"{value!r} cannot be read as odds. Write them as 2.5, 6/4 or +150.")
     if odds <= 1:
@@ -59,6 +71,6 @@ def _decimal_odds(text: str) -> float | None:
         if price > 0:
             return (price + AMERICAN_BASE) / AMERICAN_BASE
         return (price - AMERICAN_BASE) / price
-    if fraction := re.fullmatch(r"([0-9]{1,6}(?:\.[0-9]+)?) ?/ ?([1-9][0-9]{0,5})", text):
+    if fraction := re.fullmatch(r"([0-9]{1,6}(?:\.[0-9]+)?) ?(?:/|to) ?([1-9][0-9]{0,5})", text):
         return (float(fraction[1]) + int(fraction[2])) / int(fraction[2])
     return decimal_number(text)

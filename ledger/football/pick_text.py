@@ -24,20 +24,22 @@ from ledger.football.picks import Pick, stored_pick
 _LABELS = {
     "1x2": "1x2, 1n2, match odds, match result, match winner, match betting, full time result, "
     "fulltime result, full-time result, result, winner, moneyline, money line, ml, h2h, "
-    "win-draw-win, win/draw/win, wdw, 3-way, 3 way, three way, head to head, resultat",
-    "dc": "double chance, dc",
+    "win-draw-win, win/draw/win, wdw, 3-way, 3 way, three way, head to head, resultat, "
+    "ganador del partido, resultado final, esito finale",
+    "dc": "double chance, dc, doppelte chance, doble oportunidad, doppia chance, dupla chance",
     "dnb": "draw no bet, draw-no-bet, tie no bet, dnb, rembourse si nul",
     "ah": "asian handicap, alternative asian handicap, handicap asiatique, asian hcp, asian, ah, "
     "ahc, point spread, goal spread, spread, spreads",
     "handicap": "handicap, hcp, hcap",
     "total": "over/under, over / under, over under, under/over, o/u, ou, total, totals, "
-    "total goals, match goals, goal line, goal lines, asian total, asian totals",
+    "total goals, match goals, goal line, goal lines, asian total, asian totals, game total, "
+    "game totals, total de goles, total de gols",
     "btts": "both teams to score, both teams score, both to score, btts, bts, gg/ng, "
-    "les deux equipes marquent, les 2 equipes marquent, ambos marcan, "
+    "les deux equipes marquent, les 2 equipes marquent, ambos marcan, ambas marcam, "
     "beide teams treffen, beide treffen",
     "score": "correct score, exact score, score exact, score, cs",
     "any": "full time, full-time, fulltime, ft, in 90 minutes, 90 minutes, 90 mins, 90 min, "
-    "regular time, single, straight",
+    "regular time, full event, single, straight",
 }
 _LONGEST_LABEL_FIRST = sorted(
     ((label, kind) for kind, labels in _LABELS.items() for label in labels.split(", ")),
@@ -48,21 +50,38 @@ _OUTCOMES = {
     **dict.fromkeys(("1", "h", "w1", "home", "home team", "home side"), "home"),
     **dict.fromkeys(("x", "n", "d", "draw", "the draw", "tie", "nul", "match nul"), "draw"),
     **dict.fromkeys(("2", "a", "w2", "away", "away team", "away side"), "away"),
+    **dict.fromkeys(("unentschieden", "remis", "empate", "pareggio", "gelijkspel"), "draw"),
+    "heimsieg": "home",
+    "auswartssieg": "away",
 }
 _DOUBLE_CHANCES = {
     frozenset({"home", "draw"}): "1X",
     frozenset({"draw", "away"}): "X2",
     frozenset({"home", "away"}): "12",
 }
-_ANSWERS = {"yes": "yes", "y": "yes", "oui": "yes", "no": "no", "n": "no", "non": "no"}
+_ANSWERS = {
+    **dict.fromkeys(("yes", "y", "oui", "ja", "si", "sim"), "yes"),
+    **dict.fromkeys(("no", "n", "non", "nein", "nee", "nao"), "no"),
+}
 _BOTH_SCORE = {"gg": "yes", "goal goal": "yes", "goal/goal": "yes", "ng": "no"}
 _DIRECTIONS = {
     **dict.fromkeys(("o", "ov", "over", ">", "more than", "plus de", "mas de", "uber"), "over"),
     **dict.fromkeys(("u", "un", "under", "<", "less than", "fewer than", "moins de"), "under"),
-    **dict.fromkeys(("menos de", "unter"), "under"),
-    "mais de": "over",
+    **dict.fromkeys(("menos de", "unter", "minder dan"), "under"),
+    **dict.fromkeys(("mais de", "meer dan"), "over"),
 }
-_WINS = (" to win the match", " to win", " wins", " win", " victory", " gagne")
+_WINS = (
+    " to win the match",
+    " to win",
+    " wins",
+    " win",
+    " victory",
+    " gagne",
+    " gewinnt",
+    " vence",
+    " wint",
+)
+_WINS_BEFORE = ("sieg ", "victoire ", "gana ")
 _SYMBOLS = str.maketrans(
     dict.fromkeys("−–—‑‐", "-") | dict.fromkeys("()[]_", " ") | {"½": ".5", "¼": ".25", "¾": ".75"}
 )
@@ -73,7 +92,7 @@ _HIGHEST_GOAL_LINE = 8.5
 # Patterns are left for `re` to compile when first used, since one command needs few of them.
 _NUMBER = r"[+-]?(?:(?:0|[1-9]\d?)(?:[.,]\d\d?)?|\.\d\d?)"
 _LINE = rf"{_NUMBER}(?: ?[,/] ?{_NUMBER})?"
-_GOALS = r"(?:goals?|gls|buts?|goles|gols|tore)"
+_GOALS = r"(?:goals?|gls|buts?|goles|gols|tore|doelpunten)"
 _SCORE = r"(0|[1-9]\d?)(?:-|:| - | : )(0|[1-9]\d?)"
 
 
@@ -290,7 +309,9 @@ class _Reader:
         if sides:
             return sides[0] if len(sides) == 1 else None
         ending = next((ending for ending in _WINS if text.endswith(ending)), None)
-        return self._side(text.removesuffix(ending)) if ending else None
+        if ending:
+            return self._side(text.removesuffix(ending))
+        return self._side(text.partition(" ")[2]) if text.startswith(_WINS_BEFORE) else None
 
 
 def _sides_named(text: str, home: str, away: str, clubs: Clubs) -> list[str]:

@@ -24,6 +24,15 @@ MULTIPLE = re.compile(
 )
 SIDE_PREFIX = re.compile(r"(?i)(back|lay):? +")
 NO_BET = ("no bet", "pass", "skip")
+NO_MARK = ("", "0", "0.0", "0.00", "0,00", "no", "n", "false", "non", "nein")
+EACH_WAY = re.compile(r"(?i) ?\b(?:e/?w|each[ -]?way)\b")
+NOT_ON_THE_SCORE = re.compile(
+    r"(?i)\b(?:corners?|cards?|bookings?|shots?|(?:1st|2nd|first|second)[ -]?half|half[ -]?time|"
+    r"[12]h|h[12]|team totals?|qualify|extra[ -]time|in[ -]?play|2 ?up|early payout|european h\w+|"
+    r"basketball|rugby|hockey|handball|volleyball|futsal|e-?soccer|e-?sports|virtual|euroleague)"
+    r"(?![a-z])"
+)
+_QUALIFYING_HEADERS = ("period", "betperiod", "scope", "category", "sport", "type", "bettype")
 
 
 class Leg(Struct, gc=False):
@@ -64,6 +73,7 @@ def sort_type_columns(table: Table) -> None:
 def read_legs(table: Table, subjects: Subjects) -> dict[int, Leg]:
     """Return what each row that means to bet says, by position."""
     check_no_hidden_lays(table)
+    other_terms = _other_terms(table)
     texts = table.column("pick")
     prefixes = {text: prefix for text in set(texts) if (prefix := SIDE_PREFIX.match(text))}
     stakes = read_stakes(table)
@@ -87,6 +97,10 @@ def read_legs(table: Table, subjects: Subjects) -> dict[int, Leg]:
         lay = prefixes[text][1].lower() == "lay" if text in prefixes else bool(lays[row])
         if lays[row] not in (None, lay):
             table.refuse(row, f"{text!r} contradicts the back or lay column. Keep one.")
+        if row in other_terms:
+            table.refuse(
+                row, f"{other_terms[row]} is not a plain bet on the 90-minute score. Leave it out."
+            )
         if stakes[row] == 0:
             table.refuse(row, "A leg has a stake of 0. Leave it blank, or give the bet's stake.")
         if pick is None or price is None:
@@ -106,6 +120,30 @@ def check_no_hidden_lays(table: Table) -> None:
                 f"says 'lay' under {header!r}. If that column tells backs from lays, use "
                 f"--column lay={header!r}; if not, use --column lay=."
             )
+
+
+def each_way_rows(table: Table) -> set[int]:
+    """Return the rows that a column headed E/W marks."""
+    return {
+        row
+        for place, header in enumerate(table.headers)
+        if header_key(header) in ("ew", "eachway")
+        for row, cell in enumerate(table.trimmed(place))
+        if cell.lower() not in (*NO_MARK, "win")
+    }
+
+
+def _other_terms(table: Table) -> dict[int, str]:
+    """Over 0.5 in the first half must not be recorded as over 0.5 in the match."""
+    terms = dict.fromkeys(each_way_rows(table), "An each-way bet")
+    for place in (*table.unused_places(), *table.places("type")):
+        if header_key(header := table.headers[place]) in _QUALIFYING_HEADERS:
+            cells = table.trimmed(place)
+            telling = {c for c in set(cells) if NOT_ON_THE_SCORE.search(c) or EACH_WAY.search(c)}
+            for row, cell in enumerate(cells if telling else ()):
+                if cell in telling:
+                    terms[row] = f"A bet with {cell!r} under {header!r}"
+    return terms
 
 
 def parse_lay(text: str) -> bool:

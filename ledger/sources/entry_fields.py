@@ -10,9 +10,10 @@ _PROBABILITY = r"(?:probabilit(?:y|ies)|probs?|proba|pr|p|pct|percent|percentage
 _FORECAST = r"(?:model|pred|predicted|forecast|my)"
 _AFFIXES = rf"(?:{_FORECAST}?{_PROBABILITY}{{1,2}}|{_FORECAST})"
 _OUTCOMES = {
-    "p_home": r"(?:home|h|1)(?:team)?(?:win)?|winhome",
-    "p_draw": r"draw|d|x|tie",
-    "p_away": r"(?:away|a|2)(?:team)?(?:win)?|winaway",
+    "p_home": r"(?:home|h|1)(?:team)?(?:win)?|winhome|heim(?:sieg)?|domicile|local|casa",
+    "p_draw": r"draw|d|x|tie|remis|unentschieden|nul|empate|pareggio",
+    "p_away": r"(?:away|a|2)(?:team)?(?:win)?|winaway"
+    r"|auswarts(?:sieg)?|gast|exterieur|visitante|ospite",
     "p_btts": r"(?:btts|bts|bothteamstoscore|bothscore)(?:yes|y)?|gg",
     "p_btts_no": r"(?:btts|bts|bothteamstoscore)(?:no|n)|nobtts|ng",
     "p_over": "over",

@@ -15,9 +15,22 @@ _ZONES = {
     **dict.fromkeys(("uk", "bst"), "Europe/London"),
     **dict.fromkeys(("cet", "cest"), "Europe/Paris"),
     **dict.fromkeys(("et", "est", "edt"), "America/New_York"),
+    **dict.fromkeys(("pst", "pdt"), "America/Los_Angeles"),
+    **dict.fromkeys(("eet", "eest"), "Europe/Athens"),
+    **dict.fromkeys(("aest", "aedt"), "Australia/Sydney"),
+    **dict.fromkeys(("nzst", "nzdt"), "Pacific/Auckland"),
+    **dict.fromkeys(("sgt", "hkt"), "Asia/Singapore"),
+    **dict.fromkeys(("jst", "kst"), "Asia/Tokyo"),
+}
+_OFFSET = re.compile(r"(?i)(?:utc|gmt) ?([+−-]) ?(\d\d?)(?:[:.]?(\d\d?))?")
+_PART_HOURS = {
+    "+3:30": "Asia/Tehran",
+    "+5:30": "Asia/Kolkata",
+    "+5:45": "Asia/Kathmandu",
+    "+9:30": "Australia/Darwin",
 }
 _TIME_WORDS = {"date", "time", "datetime", "kickoff", "kick", "ko", "start", "at", "timestamp"}
-_TIME_WORDS |= {"logged", "posted", "placed", "created"}
+_TIME_WORDS |= {"logged", "posted", "placed", "created", "settled"}
 _BRACKETED_UNIT = (
     r"(?i)[(\[](?:units?|u|pts|points|gbp|usd|eur|iso|[dmyhs/:. -]{5,}"
     r"|(?:1 ?[-–] ?|/ ?|out of )(?:5|10))[)\]]"
@@ -38,15 +51,25 @@ def _words(header: str) -> list[str]:
 def header_zone(header: str) -> str | None:
     """Return the time zone that a header such as "Kickoff (UTC)" names."""
     words = _words(header)
-    zones = [_ZONES[word] for word in words if word in _ZONES]
-    return zones[0] if zones and _TIME_WORDS.intersection(words) else None
+    # In "Date et heure", et is no zone.
+    zones = [_ZONES[w] for w in words if w in _ZONES and (w != "et" or "heure" not in words)]
+    if not _TIME_WORDS.intersection(words):
+        return None
+    if offset := _OFFSET.search(header):
+        is_ahead, hours, minutes = offset[1] == "+", int(offset[2]), int(offset[3] or 0)
+        if minutes:
+            # An offset that no zone keeps is refused by name, when its column is read.
+            return _PART_HOURS.get(f"{offset[1]}{hours}:{minutes}", offset[0])
+        return f"Etc/GMT{'-' if is_ahead else '+'}{hours}"  # These names have the sign reversed.
+    return zones[0] if zones else None
 
 
 @lru_cache(maxsize=4096)
 def header_key(header: str) -> str:
     """Return a header without case, accents, punctuation, units or time zone."""
     is_zoned = header_zone(header) is not None
-    return "".join(word for word in _words(header) if not (is_zoned and word in _ZONES))
+    words = _words(_OFFSET.sub("", header) if is_zoned else header)
+    return "".join(word for word in words if not (is_zoned and word in _ZONES))
 
 
 class Vocabulary:

@@ -10,10 +10,12 @@ from ledger.sources.values import clean_name, parse_club, split_match
 
 MATCH_SPELLINGS = {
     "home": "hometeam homeclub homeside homename hometeamname teamhome team1 hteam heimmannschaft "
-    "equipedomicile | home host hosts domicile heim local casa",
+    "homeclubname equipedomicile | home host hosts domicile heim local casa thuis mandante",
     "away": "awayteam awayclub awayside awayname awayteamname teamaway team2 ateam gastmannschaft "
-    "equipeexterieur | away visitor visitors exterieur gast auswarts visitante trasferta",
-    "match": "match game fixture matchup teams matchname spiel partido rencontre | event eventname",
+    "awayclubname equipeexterieur | away visitor visitors exterieur gast auswarts "
+    "visitante trasferta ospite uit",
+    "match": "match game fixture matchup teams matchname spiel partido rencontre partita jogo "
+    "wedstrijd begegnung mecz | event eventname",
     "competition": "competition competitionname | league leaguename div division tournament comp "
     "leagues championnat liga wettbewerb | leaguecode",
     **TIME_SPELLINGS,

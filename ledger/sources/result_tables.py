@@ -23,10 +23,12 @@ Score = tuple[int, int]
 
 GOAL_SPELLINGS = {
     "home_goals": "fthg homegoals goalshome hometeamgoals hometeamgoal hometeamgoalcount "
-    "fthomegoals homeft fthome butsdomicile heimtore toreheim goleslocal | homescore scorehome "
+    "fthomegoals homeft fthome butsdomicile heimtore toreheim goleslocal homeclubgoals "
+    "mandanteplacar | homescore scorehome "
     "hometeamscore hg hgoal hgoals score1 goals1",
     "away_goals": "ftag awaygoals goalsaway awayteamgoals awayteamgoal awayteamgoalcount "
-    "ftawaygoals awayft ftaway butsexterieur gasttore toregast golesvisitante | awayscore "
+    "ftawaygoals awayft ftaway butsexterieur gasttore toregast golesvisitante awayclubgoals "
+    "visitanteplacar | awayscore "
     "scoreaway awayteamscore ag agoal agoals vgoal score2 goals2",
 }
 RESULT_VOCABULARY = Vocabulary(
@@ -37,8 +39,10 @@ RESULT_VOCABULARY = Vocabulary(
         "country": "country",
         "season": "season saison temporada",
         **GOAL_SPELLINGS,
-        "score": "ft ftscore fulltime fulltimescore scoreft | score finalscore scoreline",
-        "result": "ftr res result fulltimeresult ftresult resultat ergebnis resultado",
+        "score": "ft ftscore fulltime fulltimescore scoreft | score finalscore scoreline "
+        "placar marcador",
+        "result": "ftr res result fulltimeresult ftresult resultat ergebnis resultado "
+        "risultato uitslag",
         "status": "status matchstatus state",
         "notes": "notes note comment comments remarks",
         "home_half_time": "hthg hthomegoals homeht hthome",
@@ -56,6 +60,7 @@ WINNERS = {
     **dict.fromkeys(("d", "x", "draw"), 0),
     **dict.fromkeys(("a", "2", "away", "away win"), -1),
 }
+_NO_SCORE_YET = ("-:-", "- : -", "–:–", "- - -")
 _TROUBLING_NOTE = re.compile(
     r"(?i)award|abandon|forfeit|walkover|extra.time|penalt\w+ (kick|shoot)"
 )
@@ -153,6 +158,7 @@ def _outcomes(table: Table) -> list[_Outcome | None]:
 
 def _outcome(home: str, away: str, score: str, result: str, status: str) -> _Outcome:
     """Read the cells that tell how a match ended, any of which may be blank."""
+    score, result = ("" if cell in _NO_SCORE_YET else cell for cell in (score, result))
     stated = {status_of(cell) for cell in (home, away, score, result) if cell}
     stated.add(parse_status(status) if status else None)
     if unplayed := stated & NOT_PLAYED:

@@ -9,7 +9,8 @@ _WORDS: dict[Status, str] = {
     # A match under way has no result yet, and a suspended one may be finished tomorrow.
     "scheduled": "scheduled timed fixture upcoming notstarted ns tbc tbd tba v vs unplayed pending "
     "incomplete live inplay inprogress paused ht 1h 2h extratime penaltyshootout suspended",
-    "postponed": "postponed pp p ppd pst postp matchpostponed",
+    "postponed": "postponed pp p ppd pst postp matchpostponed abgesagt verlegt reporte aplazado "
+    "rinviata adiado uitgesteld afgelast",
     "cancelled": "cancelled canceled canc cc matchcancelled",
     "abandoned": "abandoned aa abd aban matchabandoned",
     "awarded": "awarded awd walkover wo forfeit forfeited",

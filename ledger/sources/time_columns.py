@@ -1,7 +1,7 @@
 """A table's kickoffs and other times. Day or month first is decided once, from every row."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date, datetime, time
 
 from ledger.errors import InputError
@@ -26,10 +26,11 @@ from ledger.sources.times import (
 
 TIME_SPELLINGS = {
     "kickoff": "kickoff ko kickofftime kotime kickoffat kickoffdatetime commencetime matchstart "
-    "eventstart matchdatetime anstoss | datetime dateandtime start starttime startsat",
+    "eventstart matchdatetime anstoss anpfiff coupdenvoi | datetime dateandtime dateetheure "
+    "start starttime startsat",
     "date": "matchdate gamedate eventdate fixturedate kickoffdate startdate | "
     "date datum fecha data | day matchday",
-    "time": "matchtime gametime eventtime | time heure uhrzeit zeit hora ora",
+    "time": "matchtime gametime eventtime | time heure uhrzeit zeit hora ora tijd horario",
     "timezone": "timezone tz",
 }
 
@@ -37,6 +38,10 @@ _UNKNOWN_TIME = ("", "tbc", "tbd", "tba")
 _MIDNIGHT = re.compile(r"(?i)[t ](?:0?0:00(?::00(?:\.0+)?)?|12:00(?::00)? ?am)(z|[+-][0-9:]+)?$")
 # A spreadsheet keeps a lone time on the first day of its calendar.
 _FIRST_DAY = re.compile(r"(?:1899-12-3[01]|190[04]-01-01)[T ]")
+# Not Time posted, or the like.
+_TIME_HEADER = re.compile(
+    r"(?i)^(?!.*(?:ed|sent)\b).*(?<![a-z])(?:time|ko|kick.?off|start)(?![a-z])"
+)
 
 
 class TableTimes:
@@ -51,7 +56,7 @@ class TableTimes:
         self,
         table: Table,
         zone: str,
-        other_fields: Iterable[str] = (),
+        other_fields: Sequence[str] = (),
         usual_order: DateOrder | None = None,
         earliest: bool = False,
         needs_kickoffs: bool = True,
@@ -65,6 +70,8 @@ class TableTimes:
         self._day_field, self._clock_field = (
             _kickoff_fields(table) if has_kickoffs else ("kickoff", None)
         )
+        if needs_kickoffs and other_fields:
+            _check_no_hidden_times(table)
         dated = [field for field in (self._day_field, *other_fields) if field in table]
         self._dates = {field: table.column(field) for field in dated}
         samples = {field: _one_for_each_day(cells) for field, cells in self._dates.items()}
@@ -137,7 +144,7 @@ class TableTimes:
         if not clock and (quick := quick_time(day, zone, self._order)):
             return quick, True
         moment = read_moment(day, self._order)
-        clock = _FIRST_DAY.sub("", clock)
+        clock = _plain_clock(clock)
         if clock.lower() in _UNKNOWN_TIME:
             return to_utc(moment, zone, self._earliest)
         own_time = moment.timetz() if isinstance(moment, datetime) else time()
@@ -182,9 +189,27 @@ def _kickoff_fields(table: Table) -> tuple[str, str | None]:
 
 
 def holds_dates(table: Table, field: str) -> bool:
-    cells = (_FIRST_DAY.sub("", cell) for cell in table.column(field)[:1000])
+    cells = map(_plain_clock, table.column(field)[:1000])
     votes = [not holds_time(cell) for cell in cells if cell.lower() not in _UNKNOWN_TIME]
     return 2 * sum(votes) > len(votes)
+
+
+def _plain_clock(cell: str) -> str:
+    """Drop a spreadsheet's first day, and the reader's own time that FBref adds in brackets."""
+    return re.sub(r"(?<=:\d\d) \(\d\d:\d\d\)$", "", _FIRST_DAY.sub("", cell))
+
+
+def _check_no_hidden_times(table: Table) -> None:
+    """The start of a date that was kept in another zone may come after the kickoff."""
+    if "time" in table or "kickoff" in table or "time" in table.options.columns:
+        return
+    for place in table.unused_places():
+        header, cells = table.headers[place], [c for c in table.trimmed(place)[:200] if c]
+        if _TIME_HEADER.search(header) and cells and all(map(is_time_of_day, cells)):
+            raise table.doubt(
+                f"has times under {header!r}. If they are kickoffs, use --column time={header!r} "
+                "and --timezone ZONE; if not, use --column time=."
+            )
 
 
 def holds_time(cell: str) -> bool:

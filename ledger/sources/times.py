@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 from ledger.errors import InputError
 from ledger.football.odds import plain_text
+from ledger.sources.calendar_words import WEEKDAY, month_number
 from ledger.sources.day_numbers import DAY_NUMBER
 
 if TYPE_CHECKING:
@@ -15,10 +16,10 @@ if TYPE_CHECKING:
 
 _YEARS = range(1850, 2200)
 _FIRST_TWO_DIGIT_YEAR = 1970
-_MONTHS = "january february march april may june july august september october november december"
-_WEEKDAY = r"\A(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? "
+# Words around a time that add nothing: 20:30 Uhr, and the name that JavaScript gives an offset.
+_AFTER_CLOCK = r"(?:(?<=[:.][0-9]{2}) ?(?:uhr|uur|hr?s?)|(?<=[+-][0-9]{4}) \([a-z ]+\))\Z"
 _CLOCK = (
-    r"(?:\A|,? (?:at |- |@ )?|(?<=[0-9])t)(?P<hour>[0-9]{1,2})(?=[:.h][0-9]{2}|h| ?[ap]\.?m)"
+    r"(?:\A|,? (?:at |um |à |- |@ )?|(?<=[0-9])t)(?P<hour>[0-9]{1,2})(?=[:.h][0-9]{2}|h| ?[ap]\.?m)"
     r"(?:[:.h](?P<minute>[0-9]{2})(?::(?P<second>[0-9]{2})(?:[.,][0-9]+)?)?|h)?"
     r"(?: ?(?P<half>[ap])\.?m\b\.?)? ?\(?(?P<zone>[a-z+-][^()]*)?\)?\Z"
 )
@@ -132,7 +133,7 @@ def _start_of_even_day(text: str, zone: str, order: "DateOrder | None") -> datet
 
 def possible_orders(text: str) -> "tuple[DateOrder, ...]":
     """Return the orders that could read a date: both for 01/02/2027, none if order is moot."""
-    numbers = re.match(_NUMERIC_DATE, re.sub(_WEEKDAY, "", plain_text(text)))
+    numbers = re.match(_NUMERIC_DATE, WEEKDAY.sub("", plain_text(text)))
     if not numbers or int(numbers[1]) == int(numbers[2]):
         return ()
     months: dict[DateOrder, int] = {"dmy": int(numbers[2]), "mdy": int(numbers[1])}
@@ -141,7 +142,7 @@ def possible_orders(text: str) -> "tuple[DateOrder, ...]":
 
 def is_time_of_day(text: str) -> bool:
     """Tell whether the text is a time without a date, such as 15:00 or 3pm."""
-    return re.match(_CLOCK, plain_text(text)) is not None
+    return re.match(_CLOCK, _tidy_clock(plain_text(text))) is not None
 
 
 def names_zone(text: str) -> bool:
@@ -154,7 +155,7 @@ def _read_moment(text: str, order: "DateOrder | None") -> date | datetime:
         return datetime.fromisoformat(text.upper()).replace(microsecond=0)
     if re.fullmatch(_UNIX_TIME, text):
         return datetime.fromtimestamp(int(text[:10]), UTC)
-    text = re.sub(_WEEKDAY, "", text)
+    text = _tidy_clock(WEEKDAY.sub("", text))
     clock = re.search(_CLOCK, text)
     if not clock:
         return _read_date(text, order)
@@ -165,6 +166,10 @@ def _read_moment(text: str, order: "DateOrder | None") -> date | datetime:
         hour = hour % 12 + (12 if clock["half"] == "p" else 0)
     moment = datetime.combine(day, time(hour, int(clock["minute"] or 0), int(clock["second"] or 0)))
     return moment.replace(tzinfo=_named_zone(clock["zone"], moment)) if clock["zone"] else moment
+
+
+def _tidy_clock(text: str) -> str:
+    return re.sub(_AFTER_CLOCK, "", text).replace(". m.", "m")
 
 
 def _named_zone(name: str, moment: datetime) -> tzinfo:
@@ -187,7 +192,7 @@ def _named_zone(name: str, moment: datetime) -> tzinfo:
 def _read_date(text: str, order: "DateOrder | None") -> date:
     if re.fullmatch(r"[0-9]{8}", text):
         return date.fromisoformat(text)
-    if numbers := re.fullmatch(r"([0-9]{4})[./-]([0-9]{1,2})[./-]([0-9]{1,2})", text):
+    if numbers := re.fullmatch(r"([0-9]{4})[./年-] ?([0-9]{1,2})[./月-] ?([0-9]{1,2})[.日]?", text):
         return date(*map(int, numbers.groups()))
     if numbers := re.fullmatch(_NUMERIC_DATE, text):
         first, second, year = int(numbers[1]), int(numbers[2]), _full_year(numbers[3])
@@ -198,21 +203,14 @@ def _read_date(text: str, order: "DateOrder | None") -> date:
             )
         month_first = order == "mdy" or (order is None and second > 12)
         return date(year, first, second) if month_first else date(year, second, first)
-    words = re.split(r"[ ,./-]+", re.sub(r"(?<=[0-9])(?:st|nd|rd|th)\b(?: of)?", "", text))
-    match words:
+    text = re.sub(r"(?<=[0-9])(?:st|nd|rd|th|er)\b(?: of)?| de\b", "", text)
+    match re.split(r"[ ,./-]+|(?<=[0-9])(?=[a-z])|(?<=[a-z])(?=[0-9])", text):
         case [day, month, digits] if month.isalpha() and len(day) <= 2:
-            return date(_full_year(digits), _month(month), int(day))
+            return date(_full_year(digits), month_number(month), int(day))
         case [digits, month, day] if month.isalpha():
-            return date(_full_year(digits), _month(month), int(day[:3]))
+            return date(_full_year(digits), month_number(month), int(day[:3]))
         case [month, day, digits]:
-            return date(_full_year(digits), _month(month), int(day[:3]))
-    raise ValueError
-
-
-def _month(word: str) -> int:
-    for number, name in enumerate(_MONTHS.split(), 1):
-        if len(word) >= 3 and name.startswith(word):
-            return number
+            return date(_full_year(digits), month_number(month), int(day[:3]))
     raise ValueError
 
 

@@ -7,12 +7,16 @@ from functools import lru_cache
 from typing import Literal
 
 from ledger.errors import InputError
-from ledger.football.odds import decimal_number, plain_text
+from ledger.football.odds import decimal_number, is_date_like, plain_text
 
 DecimalMark = Literal[".", ","]
 
-_UNIT = r"(?:[£$€¥₹₦]|(?:r|au?|ca?|us|nz)\$|gbp|usd|eur|aud|cad|chf|kr|units?|u|points?|pts?)"
-_AMOUNT = rf"{_UNIT}? ?\+?([0-9.,][0-9.,' ]*?(?:e[+-]?[0-9]+)?) ?{_UNIT}?"
+_UNIT = (
+    r"(?:[£$€¥₹₦₽₺₩฿]|(?:r|au?|ca?|us|nz|hk|s)\$|gbp|usd|eur|aud|cad|chf|nzd|brl|pln|[sdn][eko]k"
+    r"|ngn|kes|zar|inr|kr\.?|zł|kč|ksh|rs\.?|euros?|units?|uds?|u|points?|pts?)"
+)
+# A bare N or R before an amount is naira or rand, and 10,- is ten with no cents.
+_AMOUNT = rf"(?:{_UNIT}|[nr])? ?\+?([0-9.,][0-9.,' ]*?(?:e[+-]?[0-9]+)?)(?:,--?)? ?{_UNIT}?"
 _GOALS = r"(0|[1-9][0-9]?)"
 _MATCH_SEPARATOR = re.compile(r"(?i)\s(v|vs|versus|at|@|-|–|—)\.?\s")
 _PLAIN = str.maketrans("‘’", "''", "\0\u00ad\u200b\u200e\u200f\u2060\ufeff")
@@ -109,6 +113,11 @@ def parse_score(text: str) -> tuple[int, int]:
     plain = plain_text(text)
     score = re.fullmatch(rf"{_GOALS} ?(?:--?|:) ?{_GOALS}", plain)
     is_time_of_day = re.fullmatch(r"[0-9]+:[0-9]{2}", plain)
+    if is_date_like(plain):
+        raise InputError(
+            f"{text!r} is not a score. If a spreadsheet has turned one into a date, format the "
+            "column as text and enter it again."
+        )
     if not score or is_time_of_day:
         raise InputError(
             f"{text!r} is not a score. Write the goals after 90 minutes, home first, as 2-1."
@@ -143,7 +152,10 @@ def parse_club(text: str) -> str:
 
 def split_match(text: str) -> tuple[str, str]:
     """Return the home and away clubs of "Hull v Coventry" or "Coventry at Hull"."""
-    parts = _MATCH_SEPARATOR.split(text.strip() if text.isascii() else clean_name(text))
+    plain = text.strip() if text.isascii() else clean_name(text)
+    parts = _MATCH_SEPARATOR.split(plain)
+    if len(parts) == 1:
+        parts = re.split(r"\s([xX/]|gegen|contre)\s", plain)
     if len(parts) != 3:
         raise InputError(
             f"{text!r} does not name just two clubs. Write the match as 'Hull v Coventry'."

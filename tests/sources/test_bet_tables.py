@@ -129,3 +129,20 @@ def test_the_honest_tip_sheet(entries, shared):
     assert sum(bet.stake for bet in rows.bets) == 9
     first, second = (bet.legs[0] for bet in rows.bets[:2])
     assert (second.match.kickoff, str(second.pick)) == (first.match.kickoff, "dnb home")
+
+
+@pytest.mark.parametrize(
+    ("header", "other", "plain"),
+    [("E/W", "Yes", "No"), ("Period", "1st Half", "Full Time"), ("Category", "Corners", "Goals")],
+)
+def test_a_column_that_makes_it_another_bet_refuses_the_row(entries, header, other, plain):
+    row = "2027-04-16 19:45,Hull v Derby,Over 2.5,2,1"
+    found = entries(f"kickoff,match,pick,odds,stake,{header}\n{row},{other}\n{row},{plain}")
+    assert ([note.line for note in found.refused], len(found.bets)) == ([2], 1)
+
+
+@pytest.mark.parametrize("odds", ["06-Apr", "45388", "2024-04-06"])
+def test_a_fraction_that_a_spreadsheet_made_a_date_is_no_price(entries, odds):
+    row = "2027-04-16 19:45,Hull v Derby,Hull,1"
+    [note] = entries(f"kickoff,match,pick,stake,odds\n{row},{odds}\n{row},2.5").refused
+    assert "into a date" in note.reason

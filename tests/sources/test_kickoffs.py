@@ -97,3 +97,46 @@ def test_a_time_as_a_fraction_of_a_day(kickoffs, header):
 def test_day_numbers_among_dates_left_as_text_may_have_been_swapped(kickoffs):
     with pytest.raises(InputError, match="swapped day and month"):
         kickoffs("date", "45299", "17/08/2024")
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "Di. 16. März 2027 um 19:45 Uhr",
+        "mar. 16 mars 2027 à 19h45",
+        "martes 16 de marzo de 2027 7:45 p. m.",
+        "Mar 16 2027 19:45",
+        "16-mrt-27 19:45h",
+        "16MAR2027 19:45",
+        "2027. 03. 16. 19:45",
+        "2027年3月16日 19:45",
+        "Tue Mar 16 2027 20:45:00 GMT+0100 (Central European Standard Time)",
+    ],
+)
+def test_dates_as_other_languages_and_programs_write_them(kickoffs, cell):
+    assert kickoffs("kickoff", cell) == kickoffs("Date et heure", cell) == ["03-16 19:45"]
+
+
+def test_three_letters_that_begin_two_months(kickoffs):
+    assert kickoffs("date", "16 jui 2027", "16 juil. 2027") == ["refused", "07-15 23:00?"]
+
+
+@pytest.mark.parametrize(
+    ("header", "time"),
+    [
+        ("Time (AEST)", "22:00"),
+        ("Time (UTC+2)", "14:00"),
+        ("KO GMT-03:00", "09:00"),
+        ("Time (GMT+5:30)", "17:30"),
+        ("Time", "13:00 (08:00)"),
+    ],
+)
+def test_a_zone_or_an_offset_in_the_header(kickoffs, header, time):
+    assert kickoffs(f"Date,{header}", f"2027-04-16,{time}") == ["04-16 12:00"]
+
+
+def test_times_under_a_header_that_is_not_understood_are_not_dropped(entries):
+    text = "Date,{},Match,p_btts\n2027-04-17,04:45,Hull v Derby,0.5"
+    with pytest.raises(InputError, match="--column time='Local time'"):
+        entries(text.format("Local time"))
+    assert not entries(text.format("Time posted")).forecasts[0].match.timed

@@ -1,6 +1,6 @@
 """`audit`: a sheet as it was received in, a report and its graded rows out."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import date
 from os import PathLike
 from typing import TYPE_CHECKING, Any
@@ -17,6 +17,7 @@ from ledger.audit.sheets import read_sheet
 from ledger.audit.terms import has_outcome_prices, sort_term_columns
 from ledger.football.clubs import Clubs
 from ledger.football.matches import match_day
+from ledger.record.wording import plural
 from ledger.sources.bets import odds_field, sort_type_columns
 from ledger.sources.documents import collector_paused
 from ledger.sources.fetching import load_matches
@@ -71,18 +72,33 @@ def audit(
             from ledger.audit.forecast_audit import ForecastAudit
 
             forecasts = ForecastAudit(table, files, clubs)
-            return Audit(forecasts.report(history), lambda: [r._asdict() for r in forecasts.scored])
+            report = forecasts.report(history)
+            report.notes += _gaps_in(files)
+            return Audit(report, lambda: [row._asdict() for row in forecasts.scored])
         sheet = read_sheet(table, clubs, files)
         tell("Checking each bet", 0, None)
         checked = check(sheet, files, clubs)
         tell("Scoring", 0, None)
-        return Audit(report_bets(sheet, checked, history, rate), lambda: _bet_rows(checked, rate))
+        report = report_bets(sheet, checked, history, rate)
+        report.notes += _gaps_in(files)
+        return Audit(report, lambda: _bet_rows(checked, rate))
 
 
 def read_results(sources: "Source | Sequence[Source]") -> list[MatchFile]:
     many = isinstance(sources, Sequence) and not isinstance(sources, str | PathLike)
     listed: Any = sources if many else [sources]
     return [load_matches(source, ReadOptions(), ZONE) for source in listed]
+
+
+def _gaps_in(files: Sequence[MatchFile]) -> Iterator[str]:
+    """Say why results may check less than their user expects."""
+    for file in files:
+        if file.refused:
+            first = file.refused[0]
+            unread = plural(len(file.refused), "line")
+            yield f"{unread} of {file.name} could not be read. Line {first.line}: {first.reason}"
+        elif not any(report.goals for report in file.reports):
+            yield f"{file.name} has no scores. Head them home_goals and away_goals, or score."
 
 
 def _holds_bets(table: Table) -> bool:

@@ -1,13 +1,16 @@
 """A sheet's bets as it states them."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Literal
+from zoneinfo import ZoneInfo
 
 from msgspec import Struct
 
 from ledger.football.picks import Grade, Pick
 from ledger.sources.rows import LineNote
 from ledger.sources.time_columns import TableTimes
+from ledger.sources.times import time_zone
 
 ZONE = "Europe/London"
 """The zone that times are read in if nothing names theirs."""
@@ -75,11 +78,28 @@ class Clocks(Struct, frozen=True):
     settled_zoned: bool
     in_london: bool
     """The user has named the zone that results are read in if they name none."""
+    twelve_hour: ZoneInfo | None
+    """The zone that kickoffs were read in, if none is after 12:59, so that 3:00 may be 15:00."""
 
     @classmethod
-    def of(cls, times: TableTimes, posted: str, shows_posting: bool) -> "Clocks":
-        states, in_london = times.states_zone, times.given_zone == ZONE
-        return cls(shows_posting, states(posted), states("kickoff"), states("settled"), in_london)
+    def of(
+        cls,
+        times: TableTimes,
+        kickoffs: Iterable[tuple[datetime, bool] | None],
+        posted: str,
+        shows_posting: bool,
+    ) -> "Clocks":
+        states, zone = times.states_zone, time_zone(times.given_zone or ZONE)
+        hours = (kickoff[0].astimezone(zone).hour for kickoff in kickoffs if kickoff and kickoff[1])
+        is_marked = states("kickoff") and not times.given_zone
+        return cls(
+            shows_posting,
+            states(posted),
+            states("kickoff"),
+            states("settled"),
+            in_london=times.given_zone == ZONE,
+            twelve_hour=None if is_marked or any(hour > 12 for hour in hours) else zone,
+        )
 
     @property
     def are_one(self) -> bool:

@@ -100,7 +100,8 @@ class ClockLeads:
     def _by_kickoff(self, row: Timing) -> timedelta | None:
         report, kickoff = row.report, row.kickoff
         if report and report.match.timed and kickoff and kickoff[1] and self._clocks.are_one:
-            return kickoff[0] - report.match.kickoff
+            lead = kickoff[0] - report.match.kickoff
+            return NO_TIME if lead == -12 * HOUR else lead  # Nobody lives there: 3:00 is 15:00.
         return None
 
     def _by_settling(self, row: Timing) -> timedelta | None:

@@ -11,7 +11,7 @@ from ledger.football.clubs import Clubs, is_shipped
 from ledger.football.competitions import competition_kind
 from ledger.football.odds import decimal_number
 from ledger.football.picks import Pick
-from ledger.sources.bets import SIDE_PREFIX
+from ledger.sources.bets import NOT_ON_THE_SCORE, SIDE_PREFIX
 from ledger.sources.match_columns import holds_numbers
 from ledger.sources.subjects import read_pick
 from ledger.sources.tables import Table
@@ -19,19 +19,14 @@ from ledger.sources.values import parse_club, split_match
 
 BETFAIR_ID = re.compile(r"\|\s?Betfair\sBet\sID\s(\S+)")
 QUOTED_ODDS = re.compile(r"(?i) ?@ ?([+-]?\d[\d.,/]*|evens|evs)$")
-_SCORED_MATCH = re.compile(r"(?<=\S) (?:\(?\d\d? ?[-–:] ?\d\d?\)?|x) (?=\S)")
+_AMERICAN_ODDS = re.compile(r" \(?[+-][1-9]\d{2,3}\)?$")
+_SCORED_MATCH = re.compile(r"(?<=\S) \(?\d\d? ?[-–:] ?\d\d?\)? (?=\S)")
 _VERSUS = (re.compile(r"(?i) (v|vs|versus|at|@)\.? (?!\d+[.,/]\d)"), re.compile(r" ([-–—]) "))
 _BREAK = re.compile(r" ?[|;()\[\]] ?|[:,] | :| [/–—>@] |(?<!\d) - | - (?!\d)")
 # Betfair joins a selection to its market with a bare hyphen.
 _JOINED_MARKET = re.compile(r"(.*\S)-([A-Z][^-]*)")
 _FOOTBALL = re.compile(
     r"(?i)(?!.*(?:americ|austral|aussie|gaelic)).*(?:soccer|foot|f[uú][tsß]|calcio|voetbal|⚽)|$"
-)
-_NOT_ON_THE_SCORE = re.compile(
-    r"(?i)\b(?:corners?|cards?|bookings?|shots?|(?:1st|2nd|first|second)[ -]half|half[ -]?time|"
-    r"[12]h|h[12]|team totals?|qualify|extra[ -]time|in[ -]?play|2 ?up|early payout|european h\w+|"
-    r"basketball|rugby|hockey|handball|volleyball|futsal|e-?soccer|e-?sports|virtual|euroleague)"
-    r"(?![a-z])"
 )
 _NO_MARKET = re.compile(
     r"(?i)pre[ -]?(?:match|game)|value|main|nap|free|premium|vip|standard|football|soccer|side"
@@ -82,7 +77,7 @@ def _other_games(table: Table) -> list[str]:
             telling = {
                 cell.strip()
                 for cell in set(cells)
-                if len(cell) < _LONGEST_LABEL and _NOT_ON_THE_SCORE.search(cell)
+                if len(cell) < _LONGEST_LABEL and NOT_ON_THE_SCORE.search(cell)
             }
         if telling:
             words = [c if c.strip() in telling else w for w, c in zip(words, cells, strict=True)]
@@ -102,11 +97,13 @@ class _Reader:
             description = " ".join(description.split())
         if "@" in pick or "@" in description:
             pick, description = QUOTED_ODDS.sub("", pick), QUOTED_ODDS.sub("", description)
+        if pick[-3:-1].isdigit():
+            pick = _AMERICAN_ODDS.sub("", pick)
         if market and _NO_MARKET.fullmatch(market):
             market = ""
         if not pick and not description:
             pick, market = market, ""
-        pair, text = _plain_match(home, away, match), pick or description
+        pair, text = _plain_match(home, away, match) or self._hyphened(match), pick or description
         if pair and text:
             found = None if other_game else self._pick(text, line, market, *pair)
             if found or not _VERSUS[0].search(text):
@@ -114,7 +111,7 @@ class _Reader:
                     text = _joined(text, line, market, other_game)
                 return Subject(*pair, found, text)
         whole = _joined(home, away, match, description, market, pick, line, other_game)
-        if not other_game and not _NOT_ON_THE_SCORE.search(whole):
+        if not other_game and not NOT_ON_THE_SCORE.search(whole):
             for cell in dict.fromkeys((match, description, market, pick)):
                 rest = ["" if other == cell else other for other in (pick, market)]
                 if 0 < len(cell) < _LONGEST_DESCRIPTION and (
@@ -122,6 +119,12 @@ class _Reader:
                 ):
                     return subject
         return Subject("", "", None, whole)
+
+    def _hyphened(self, match: str) -> tuple[str, str] | None:
+        """Only known clubs tell Genoa-Inter from Saint-Etienne."""
+        home, _, away = (part.strip() for part in match.partition("-"))
+        known = away and all(is_shipped(self._clubs.key(name)) for name in (home, away))
+        return (home, away) if known else None
 
     def _described(self, cell: str, pick: str, market: str, line: str) -> Subject | None:
         """Take the likeliest clubs that leave a pick which is understood in full."""

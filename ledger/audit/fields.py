@@ -30,16 +30,18 @@ _PATTERNS = {
 
 # Each adds tiers to the spellings of the same field in a ledger's files.
 _MORE = {
-    "match": "matchteams eventmatch matchevent partita jogo wedstrijd begegnung evento",
+    "match": "matchteams eventmatch matchevent evento",
     "model": "systemname strategyname variant systemid strategyid variantid rule capper tipper",
     "pick": "selectionname betside betpick mypick mybet thebet play wageron betoutcome pari prono "
-    "wette apuesta pronostico scommessa aposta | predicted predictedoutcome predictedresult team",
+    "wette apuesta pronostico scommessa aposta weddenschap pickdesc | "
+    "predicted predictedoutcome predictedresult team entrada typ spel",
     "market": "mercado marche markt mercato",
     "odds": "avgodds averageodds avgprice matchedodds oddsmatched pricematched oddsplaced "
     "placedodds entryodds entryprice oddsatbet backodds myodds oddsobtained | bookodds bookieodds "
-    "bookmakerodds marketodds bestodds totalodds kurs | sp bsp | layodds layprice",
-    "stake": "totalstake amountstaked amountwagered unitsrisked risked size sizematched "
-    "backersstake importe puntata inzet valor | pts points laystake stakepct pctstake",
+    "bookmakerodds marketodds bestodds totalodds kurs quotering | sp bsp | layodds layprice",
+    "stake": "totalstake amountstaked amountwagered unitsrisked unitswagered risked size "
+    "sizematched backersstake importe puntata inzet valor unidades stawka insats innsats | pts "
+    "points laystake stakepct pctstake",
     "lay": "bidtype laybet",
 }
 _OWN = {
@@ -53,14 +55,16 @@ _OWN = {
     "settledtime settlementdate settledon resulted",
     "description": "description betinfo label betdescription betdetails details betname libelle",
     "result": "result results res outcome status state wl wlp wlv wld winloss winlose wonlost won "
+    "gewonnen gagne "
     "win iswin iswon betwon hit correct grade betresult betstatus betoutcomeresult settlement "
-    "resultat etat statut ergebnis resultado estado esito risultato uitslag score finalscore ft "
+    "resultat etat statut ergebnis resultado estado esito risultato resultaat wynik uitslag "
+    "score finalscore ft "
     "ftscore fulltime ftr actual actualresult actualoutcome ftresult matchresult winner",
     "profit": "net netresult netwin netgain gainloss winlossamount unitswon unitswonlost "
     "unitsresult resultunits delta gain gains benefice gewinn gewinnverlust gv beneficio ganancia "
-    "profitto lucro winst",
+    "profitto lucro lucroprejuizo winst vinst zysk unitsnet",
     "return": "return returns returned payout paid winnings totalreturn amountwon retour "
-    "auszahlung retorno",
+    "auszahlung retorno vincita uitbetaling",
     "loss": "loss losses lost amountlost",
     "running": "total totalprofit totalpl",
     "closing": "closingodds closingprice closeodds closingline closing close oddsclose "

@@ -58,7 +58,8 @@ class ForecastAudit:
         table.drop("stake")
         self._entries = table_entries(table, ZONE, clubs)
         times = TableTimes(table, ZONE, ["logged"])
-        clocks = Clocks.of(times, "logged", shows_posting)
+        kickoffs = ((row.match.kickoff, row.match.timed) for row in self._entries.forecasts)
+        clocks = Clocks.of(times, kickoffs, "logged", shows_posting)
         self._rows = {line: row for row, line in enumerate(table.lines)}
         self._goals, self._winners = read_goals(table), winners(table)
         if not (files or any(self._goals) or any(self._winners)):

@@ -14,6 +14,7 @@ from ledger.sources.times import time_zone
 _FURTHEST_WEST = 12 * HOUR
 """How far a clock can be behind London's."""
 _FEWEST_FOR_HABIT = 3
+_EVENING_HOURS = range(1, 10)
 _NAME_THE_SHEETS = "--timezone names the sheet's."
 _NAME_THE_RESULTS = "A header such as kickoff_utc or kickoff_uk names that of the results."
 _NAME_BOTH = "--timezone says that the sheet's times are all in one."
@@ -61,7 +62,7 @@ class Timekeeper:
         """Return how late a bet can seem by the sheet's own kickoff, and yet be on time."""
         clocks = self._clocks
         if timed and clocks.are_one and not self._two_clocks:
-            return self._skipped_hour(kickoff)
+            return self._may_be_later(kickoff)
         # A bare date may be that at the ground, whatever the zone of the sheet.
         behind = _FURTHEST_WEST * (not timed or not clocks.kickoff_zoned)
         return behind + FURTHEST_EAST * (not clocks.posted_zoned)
@@ -69,18 +70,21 @@ class Timekeeper:
     def _results_doubt(self, row: Timing, report: MatchReport, lead: Lead | None) -> timedelta:
         doubt = HOUR * report.zone_inferred
         if lead and report.match.timed:
-            return doubt + lead.doubt + self._skipped_hour(row.kickoff and row.kickoff[0])
+            return doubt + lead.doubt + self._may_be_later(row.kickoff and row.kickoff[0])
         if not report.match.timed or (report.zone_assumed and not self._clocks.in_london):
             doubt += _may_be_behind(report)
         if self._clocks.posted_zoned:
             return doubt
         return doubt + (lead.doubt + max(-lead.ahead, NO_TIME) if lead else FURTHEST_EAST)
 
-    def _skipped_hour(self, kickoff: datetime | None) -> timedelta:
-        """Elsewhere, a match may start in the hour that London's clocks skip."""
-        if kickoff is None or self._clocks.kickoff_zoned:
+    def _may_be_later(self, kickoff: datetime | None) -> timedelta:
+        """3:00 may be in the afternoon, and abroad a match may start in the hour London skips."""
+        if kickoff is None:
             return NO_TIME
-        return max(_offset(ZONE, kickoff + HOUR) - _offset(ZONE, kickoff), NO_TIME)
+        if (zone := self._clocks.twelve_hour) and kickoff.astimezone(zone).hour in _EVENING_HOURS:
+            return DAY / 2
+        skipped = _offset(ZONE, kickoff + HOUR) - _offset(ZONE, kickoff)
+        return NO_TIME if self._clocks.kickoff_zoned else max(skipped, NO_TIME)
 
     def _late(self, gap: timedelta, doubt: timedelta, remedy: str) -> Late:
         if not self._clocks.shows_posting:

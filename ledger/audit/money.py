@@ -16,6 +16,7 @@ from ledger.sources.values import DecimalMark, parse_stake
 MOST_COMMISSION = 0.1
 """A win may be short by this share and only be net of commission or tax."""
 _PLAIN_AMOUNT = re.compile(r"[+-]?(?:[0-9]{1,12}(?:\.(?:[0-9]{1,2}|[0-9]{4,}))?|0\.[0-9]+)")
+_ACCOUNTING_ZERO = re.compile(r"r?[£$€] ?-|- ?(?:[£$€]|kr|zł)")
 _LARGEST_AMOUNT = 1e15
 _SAMPLE = 500
 _FEWEST_TO_DOUBT = 3
@@ -63,11 +64,13 @@ def parse_money(text: str, mark: DecimalMark | None) -> float:
     """Read an amount such as +1.5u, -£10 or (1.50), which is a loss."""
     if _PLAIN_AMOUNT.fullmatch(text):
         return float(text)
-    plain = plain_text(text)
+    plain = re.sub(r",--?(?= ?\D*$)", "", plain_text(text))  # 10,- is ten, with no cents.
+    if _ACCOUNTING_ZERO.fullmatch(plain):
+        return 0.0
     signed = re.fullmatch(r"([^\d(-]*)(?:\(-?(.+)\)([^\d]*)|- ?(.+)|(.+)-)", plain)
     size = "".join(filter(None, signed.groups())) if signed else plain.removeprefix("+").strip()
     try:
-        amount = 0.0 if is_zero(size) else parse_stake(size, mark)
+        amount = 0.0 if is_zero(re.sub(r"^\D{2,4}(?=0)", "", size)) else parse_stake(size, mark)
     except InputError:
         amount = _LARGEST_AMOUNT
     if amount >= _LARGEST_AMOUNT:
@@ -134,6 +137,10 @@ def _candidates(table: Table, named: list[str]) -> Iterator[Money]:
     for field in named or ("profit", "return"):
         for place in table.places(field):
             amounts, faults = read_money(table, place)
+            if field == "return" and "result" not in table:
+                # With nothing else to mark the losers, a dash is not a bet left pending.
+                dashes = (cell.strip() in ("-", "–", "—") for cell in table.cells(place))
+                amounts = [0.0 if dash else a for a, dash in zip(amounts, dashes, strict=True)]
             if "loss" in table and min(filter(None, amounts), default=0) >= 0:
                 losses, _ = read_money(table, table.place("loss"))
                 amounts = [

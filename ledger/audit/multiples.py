@@ -45,7 +45,8 @@ class Gatherer:
         ]
 
     def bets(self, money: Money | None) -> list[Claim]:
-        table, bets = self._table, []
+        table = self._table
+        bets: list[Claim] = []
         by_ref: dict[tuple[str, str], Claim] = {}
         last = None
         joins_staked, continues = self._joins_staked(money), self._continues(money)
@@ -60,7 +61,9 @@ class Gatherer:
             ):
                 self._add_leg(first, claim)
                 continue
-            if claim.row not in table.faults and self._is_bet(claim, stake, last):
+            if claim.row not in table.faults and self._is_bet(
+                claim, stake, bets[-1] if bets else None
+            ):
                 bets.append(claim)
                 if claim.ref:
                     by_ref[claim.system, claim.ref] = claim
@@ -79,10 +82,13 @@ class Gatherer:
         text, is_silent = claim.subject.text, claim.said in (None, "open")
         if stake and text and text.lower() not in NO_BET:
             return True
+        is_unnamed = not text and last is not None and bool(last.subject.text or last.legs)
         if stake is None:
-            is_empty = not claim.odds and (is_silent or not claim.subject.pick)
+            is_empty = (is_silent and is_unnamed) or (
+                not claim.odds and (is_silent or not claim.subject.pick)
+            )
         else:
-            is_sum = last is not None and bool(last.subject.text) and stake > last.stake
+            is_sum = is_unnamed and last is not None and stake > last.stake
             is_empty = not stake or (is_silent and (is_sum or not claim.odds))
         if is_empty or text.lower() in NO_BET:
             self._table.skip(claim.row, "No bet.")

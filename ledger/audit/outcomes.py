@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from ledger.audit.claims import Said, Subject
 from ledger.errors import InputError
 from ledger.football.club_names import fold
 from ledger.football.picks import grade
+from ledger.sources.bets import NO_MARK
 from ledger.sources.headers import header_key
 from ledger.sources.result_tables import WINNERS, read_score
 from ledger.sources.tables import Table
@@ -19,20 +20,34 @@ Goals = tuple[int, int]
 
 _WORDS: dict[Said, str] = {
     "won": "w win won winner wins winning y yes true 1 1.0 hit correct right success green landed "
-    "gagne gagnant gewonnen ganada ganado acierto vinta vinto ganha ganho ✅ ✔ ✓ 🟢",
+    "gagne gagnant gewonnen ganada ganado acierto vinta vinto ganha ganho "
+    "acertada acertado vincente wygrana wygrany vinst vunnet "
+    "wahr vrai verdadero vero waar ja oui ✅ ✔ ✓ 🟢",
     "lost": "l loss lose lost loser losing n no false 0 0.0 -1 miss incorrect wrong fail failed "
-    "red unplaced perdu perdant verloren perdida perdido fallo persa perso ❌ ✗ ✘ ✖ 🔴",
+    "red unplaced perdu perdant verloren perdida perdido fallo persa perso "
+    "fallada fallado perdente przegrana przegrany forlust tapt "
+    "falsch faux falso onwaar nein non ❌ ✗ ✘ ✖ 🔴",
     "half_won": "hw halfwin halfwon winhalf wonhalf 12w 12win w12 whalf",
     "half_lost": "hl halfloss halflost halflose losehalf losthalf losshalf 12l 12loss l12 lhalf",
     "push": "v void voided push pushed r refund refunded returned stakereturned moneyback pp ppd "
     "postponed cancelled canceled abandoned nr nonrunner noaction rembourse annule "
-    "storniert nula nulo anulada rimborsata ➖ ↩",
+    "storniert nula nulo anulada anulado devolvida reembolso rimborsata zwrot ➖ ↩",
     "open": "open pending pend unsettled running active live tbc tbd waiting upcoming notsettled "
-    "inprogress encours enattente offen pendiente ? ⏳",
+    "inprogress encours enattente offen pendiente pendente ? ⏳",
     "cashed_out": "co cashout cashedout cashed partialcashout sold deadheat",
 }
 _SAID = {word: said for said, words in _WORDS.items() for word in words.split()}
+_TICKED_HEADERS: dict[str, Said] = {
+    "won": "won",
+    "win": "won",
+    "lost": "lost",
+    "loss": "lost",
+    "void": "push",
+    "push": "push",
+}
+_TICKS = ("x", "1", "1.0", "y", "yes", "true", "✓", "✔", "✅")
 _SILENT = ("", "settled", "closed", "complete", "completed", "finished", "graded", "matched")
+_PLAIN_LOSSES = ("los", "verlor", "perd", "pers", "fall", "przegr", "forlust")
 _SCORE_IN_TEXT = re.compile(r"\(?\b\d{1,2} ?(?:--?|:) ?\d{1,2}\b\)?")
 _EXAMPLE_GOALS = {1: (1, 0), 0: (0, 0), -1: (0, 1)}
 
@@ -94,6 +109,8 @@ def read_outcomes(table: Table, subjects: Sequence[Subject], lays: Sequence[bool
     for place, kind in kinds.items():
         if kind in ("winner", "other") and not any(said) and not any(goals):
             said = _by_winner(table.trimmed(place), subjects, lays, unknown)
+    for row, word in _ticked(table):
+        said[row] = word
     if any(goals):
         said = [
             grade(subject.pick, *score, lay) if score and subject.pick and not word else word
@@ -121,6 +138,20 @@ def winners(table: Table) -> list[Goals | None]:
             cells = table.trimmed(place)
             return [_EXAMPLE_GOALS[WINNERS[cell.lower()]] if cell else None for cell in cells]
     return [None] * len(table)
+
+
+def _ticked(table: Table) -> Iterator[tuple[int, Said]]:
+    """Read columns headed Won, Lost and Void, in which a mark shows the one that applies."""
+    columns = {
+        word: table.trimmed(place)
+        for place, header in enumerate(table.headers)
+        if (word := _TICKED_HEADERS.get(header_key(header)))
+        and all(cell.lower() in (*NO_MARK, *_TICKS) for cell in set(table.trimmed(place)))
+    }
+    if "won" not in columns or "lost" not in columns:
+        columns = {word: cells for word, cells in columns.items() if word == "push"}
+    for word in sorted(columns, key="push".__eq__):
+        yield from ((row, word) for row, c in enumerate(columns[word]) if c.lower() in _TICKS)
 
 
 def _ever_settles(cells: list[str]) -> bool:
@@ -160,8 +191,19 @@ def _by_winner(
     return said
 
 
+def _says_results(table: Table, place: int) -> bool:
+    """Tell whether a column holds won and lost, in words that could mean nothing else."""
+    keys = {_key(cell) for cell in set(table.cells(place)[:200]) if cell.strip()}
+    words = {_SAID.get(key) for key in keys}
+    is_plain = any(key.startswith(_PLAIN_LOSSES) for key in keys)
+    return is_plain and "won" in words and None not in words
+
+
 def sort_result_columns(table: Table) -> None:
     """A column headed Result may hold the profit, and one headed Outcome the pick."""
+    if "result" not in table and "result" not in table.options.columns:
+        for place in [place for place in table.unused_places() if _says_results(table, place)][:1]:
+            table.assign("result", place)
     for place in table.places("result") if "result" not in table.options.columns else ():
         kind, key = column_kind(table, place), header_key(table.headers[place])
         has_losses = "loss" in table or any(c[:1] in "-−(" for c in set(table.trimmed(place)) if c)

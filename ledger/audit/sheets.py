@@ -10,8 +10,9 @@ from ledger.audit.descriptions import BETFAIR_ID, read_subjects
 from ledger.audit.money import Money, agrees, find_money, profit_of
 from ledger.audit.multiples import Gatherer
 from ledger.audit.outcomes import Outcomes, read_outcomes
-from ledger.audit.sums import bad_sums
+from ledger.audit.sums import bad_sums, without_sum_rows
 from ledger.audit.terms import (
+    double_each_way_stakes,
     read_cashouts,
     read_lays,
     read_prices,
@@ -41,6 +42,7 @@ def read_sheet(table: Table, clubs: Clubs, files: Sequence[MatchFile]) -> Sheet:
     with table.forgiving() as bad_odds:
         odds, slack = read_prices(table, subjects)
     stakes = read_sheet_stakes(table, notes)
+    double_each_way_stakes(table, odds, stakes)
     lays = read_lays(table, odds, stakes)
     outcomes = read_outcomes(table, subjects, lays)
     with table.forgiving() as bad_times:
@@ -70,7 +72,7 @@ def read_sheet(table: Table, clubs: Clubs, files: Sequence[MatchFile]) -> Sheet:
     )
     gatherer = Gatherer(table, list(rows), stakes, clubs)
     money = find_money(table, gatherer.singles())
-    claims = gatherer.bets(money)
+    claims = without_sum_rows(table, gatherer.bets(money), money)
     check_enough_read(
         table, len(claims), [LineNote(c.line, bad_odds[c.row]) for c in claims if c.row in bad_odds]
     )
@@ -128,7 +130,8 @@ def _shows_no_losses(table: Table, claims: Sequence[Claim], has_results: bool) -
     """Without results in words, amounts that are never a loss may only be what each could win."""
     profits = [claim.profit for claim in claims if claim.profit is not None]
     if not profits:
-        return bool(claims) and not has_results
+        legs = (leg for claim in claims for leg in claim.legs or (claim,))
+        return bool(claims) and not (has_results and any(leg.subject.text for leg in legs))
     all_won = len(profits) == len(claims) and min(profits) > 0
     return min(profits) >= 0 and not (all_won and "profit" in table)
 
@@ -136,10 +139,11 @@ def _shows_no_losses(table: Table, claims: Sequence[Claim], has_results: bool) -
 def _refuse_without_results(table: Table) -> None:
     if any(not any(table.trimmed(place)) for place in table.places("result")):
         return  # Every bet is still open.
+    unused = "".join(f" --column {field}=" for field in ("profit", "return") if field in table)
     raise table.doubt(
         f"has no column for result that says how each bet ended. Its headers are "
         f"{table.headers[:40]!r}. Name it with --column result=HEADER or --column profit=HEADER, "
-        "or grade the bets with --results SOURCE."
+        f"or grade the bets by their picks with --results SOURCE{unused}."
     )
 
 
@@ -167,9 +171,10 @@ def _read_times(
             table.drop(field)
     posted = "logged" if "logged" in table else "created"
     times = TableTimes(table, ZONE, [posted, "settled"], earliest=True, needs_kickoffs=False)
-    clocks = Clocks.of(times, posted, shows_posting=posted == "logged")
+    kickoffs = times.kickoffs()
+    clocks = Clocks.of(times, kickoffs, posted, shows_posting=posted == "logged")
     moments = times.moments(posted, hours[0] if len(hours) == 1 and posted == "logged" else None)
-    return clocks, times.kickoffs(), moments, times.moments("settled")
+    return clocks, kickoffs, moments, times.moments("settled")
 
 
 def _has_dates(cells: Sequence[str]) -> bool:

@@ -4,6 +4,7 @@ import re
 from bisect import bisect
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
+from math import isclose
 
 from ledger.audit.claims import Claim
 from ledger.audit.money import Money, parse_money, read_money, rounding_of
@@ -15,19 +16,57 @@ from ledger.sources.tables import Table
 # A footer such as "Total staked, 90" may put any figure under the profits.
 _PLAIN_TOTAL = re.compile(r"(?i)[\W\d]*(?:grand |sub)?totals?(?:[\W\d]|pts|u)*")
 _MOST_TOTALS = 500
+_FEWEST_FOR_STAKES_ALONE = 20
+"""No one bet is as large as this many others together."""
+
+
+def without_sum_rows(table: Table, claims: list[Claim], money: Money | None) -> list[Claim]:
+    """Drop each row that names no bet and stakes what the others do, whatever its label says."""
+    vague = {c.row for c in claims if not (c.said or c.subject.pick or c.subject.home or c.legs)}
+    if not 0 < len(vague) <= min(_MOST_TOTALS, len(claims) / 2):
+        return claims
+
+    def totals(row: Claim, bets: Sequence[Claim]) -> bool:
+        if len(bets) < 2 or not isclose(row.stake, sum(bet.stake for bet in bets)):
+            return False
+        if money is None or (stated := money.amounts[row.row]) is None:
+            return len(bets) > 2
+        added = sum(money.amounts[bet.row] or 0.0 for bet in bets)
+        return (
+            len(bets) >= _FEWEST_FOR_STAKES_ALONE
+            or abs(stated - added) <= len(bets) * money.rounding
+        )
+
+    bets = [claim for claim in claims if claim.row not in vague]
+    whole = sum(bet.stake for bet in bets)
+    kept: list[Claim] = []
+    start = 0
+    for claim in claims:
+        if claim.row in vague and (
+            totals(claim, kept[start:]) or (isclose(claim.stake, whole) and totals(claim, bets))
+        ):
+            table.skip(claim.row, "A total.")
+            start = len(kept)
+        else:
+            kept.append(claim)
+    return kept
 
 
 def bad_sums(table: Table, money: Money, claims: Sequence[Claim]) -> list[LineNote]:
     if table.faults or money.faults:
         return []
-    return [*_bad_totals(table, money), *_bad_running_totals(table, money, claims)]
+    return [*_bad_totals(table, money, claims), *_bad_running_totals(table, money, claims)]
 
 
-def _bad_totals(table: Table, money: Money) -> Iterator[LineNote]:
+def _bad_totals(table: Table, money: Money, claims: Sequence[Claim]) -> Iterator[LineNote]:
     """Hold each total against every stretch of rows that it could be the total of."""
     if not 0 < len(table.totals) <= _MOST_TOTALS:
         return
     running = list(accumulate((amount or 0.0 for amount in money.amounts), initial=0.0))
+    # Deposits and subtotals may stand among the profits.
+    bets = {leg.row for claim in claims for leg in (claim, *claim.legs)}
+    staked = ((amount or 0.0) * (row in bets) for row, amount in enumerate(money.amounts))
+    of_bets = list(accumulate(staked, initial=0.0))
     ends = [bisect(table.lines, line) for line in table.totals]
     mark = decimal_mark(table, table.trimmed(money.place))
     for (line, cells), end in zip(table.totals.items(), ends, strict=True):
@@ -40,12 +79,16 @@ def _bad_totals(table: Table, money: Money) -> Iterator[LineNote]:
             stated = parse_money(cells[money.place].strip(), mark)
         except (InputError, IndexError):
             continue
-        stretches = (sorted((end, other)) for other in (0, *ends, len(table)) if other != end)
-        sums = [running[-1], *(running[last] - running[first] for first, last in stretches)]
+        stretches = [sorted((end, other)) for other in (0, *ends, len(table)) if other != end]
+        sums = [
+            each[last] - each[first]
+            for each in (running, of_bets)
+            for first, last in ([0, -1], *stretches)
+        ]
         reach = money.rounding * (1 + len(table) ** 0.5) + 0.5 * stated.is_integer()
         if all(abs(stated - total) > reach for total in sums):
             yield LineNote(
-                line, f"The total is {stated:+,.2f}, but the rows add up to {running[end]:+,.2f}."
+                line, f"The total is {stated:+,.2f}, but the rows add up to {of_bets[end]:+,.2f}."
             )
 
 

@@ -13,7 +13,14 @@ from ledger.audit.money import read_money
 from ledger.errors import InputError
 from ledger.football.markets import picks_of
 from ledger.football.odds import decimal_number, parse_odds, plain_text
-from ledger.sources.bets import check_no_hidden_lays, odds_field, parse_lay
+from ledger.sources.bets import (
+    EACH_WAY,
+    NO_MARK,
+    check_no_hidden_lays,
+    each_way_rows,
+    odds_field,
+    parse_lay,
+)
 from ledger.sources.entry_fields import BARE_OUTCOMES
 from ledger.sources.headers import header_key
 from ledger.sources.match_columns import holds_numbers
@@ -30,10 +37,9 @@ from ledger.sources.values import parse_stake
 ODDS_SLACK = 0.01
 """Sheets cut 8/11 to 1.72 or round it to 1.73, and still pay on the fraction."""
 _FEWEST_LOSSES = 10
+_EACH_WAY_UNPAID = "An each-way bet needs its profit. Add a column for it."
 _LAY = re.compile(r"(?i)\blay\b")
 _REFEREE = re.compile(r"[A-Z][^\d_]{3,}")
-_EACH_WAY = re.compile(r"(?i) ?\b(?:e/?w|each[ -]way)\b")
-_NO = ("", "0", "0.0", "0.00", "0,00", "no", "n", "false", "non", "nein")
 
 Prices = Sequence[tuple[float, ...] | None]
 
@@ -43,6 +49,9 @@ def sort_term_columns(table: Table) -> None:
     for place in table.places("pick") if "stake" not in table else ():
         is_bet = header_key(table.headers[place]) == "bet" and "stake" not in table.options.columns
         if is_bet and holds_numbers(table, place) and set(table.trimmed(place)) - {"1", "2", "X"}:
+            table.assign("stake", place)
+    for place in table.places("stake") if "stake" not in table.options.columns else ():
+        if header_key(table.headers[place]) == "totalstake":  # Not the unit stake beside it.
             table.assign("stake", place)
     is_vague = "ref" not in table.options.columns and len(table.places("ref")) == 1
     if is_vague and header_key(table.header("ref")) == "ref":
@@ -116,22 +125,42 @@ def read_sheet_stakes(table: Table, notes: list[str]) -> list[float | None]:
         level = _level_stake(table)
         notes.append(f"The sheet has no stakes, so each bet counts as a stake of {level:g}.")
         return [level] * len(table)
-    mark = decimal_mark(table)
+    mark, has_amounts = decimal_mark(table), "profit" in table or "return" in table
+    for row in () if has_amounts else each_way_rows(table):
+        table.refuse(row, _EACH_WAY_UNPAID)
+
+    # An account's statement shows every stake as a debit.
+    are_debits = all(cell[0] in "-−" for cell in table.column("stake") if cell)
 
     def read(cell: str) -> float:
-        text, each_way = _EACH_WAY.subn("", re.sub(r"(?i)(?<=pt|ts) win$|/10$| ?%$", "", cell))
-        if each_way and "profit" not in table and "return" not in table:
-            raise InputError("An each-way bet needs its profit. Add a column for it.")
+        cell = cell[are_debits:]
+        text, each_way = EACH_WAY.subn("", re.sub(r"(?i)(?<=pt|ts) win$|/10$| ?%$", "", cell))
+        if each_way and not has_amounts:
+            raise InputError(_EACH_WAY_UNPAID)
         return 0.0 if is_zero(text) else parse_stake(text, mark) * (1 + each_way)
 
     return table.read("stake", read)
+
+
+def double_each_way_stakes(table: Table, odds: Sequence[float], stakes: list[float | None]) -> None:
+    """Beside an E/W column, the stake is that of each half if some amount needs both."""
+    cells = table.column("stake")
+    rows = [row for row in each_way_rows(table) if not EACH_WAY.search(cells[row])]
+    places = [*table.places("profit"), *table.places("return")] if rows else []
+    for amounts, _ in (read_money(table, place) for place in places):
+        paid = [(a / s, odds[r]) for r in rows if (a := amounts[r]) and (s := stakes[r])]
+        if any(isclose(ratio, -2) or (price and ratio > 1.01 * price) for ratio, price in paid):
+            for row in rows:
+                stakes[row] = (stake := stakes[row]) and 2 * stake
+            return
 
 
 def _level_stake(table: Table) -> float:
     profits = [a for place in table.places("profit")[:1] for a in read_money(table, place)[0]]
     losses = Counter(-amount for amount in profits if amount and amount < 0)
     could_be_stakes = any(
-        holds_numbers(table, place) and header_key(table.headers[place]) not in ("", "no")
+        header_key(table.headers[place]) not in ("", "no")
+        and (holds_numbers(table, place) or any(read_money(table, place)[0]))
         for place in table.unused_places()
     )
     level = max(losses, default=1.0)
@@ -205,8 +234,8 @@ def read_specials(table: Table) -> list[bool]:
             marks = {
                 cell
                 for cell in set(cells)
-                if (field == "special" and cell.lower() not in _NO)
-                or _EACH_WAY.search(cell)
+                if (field == "special" and cell.lower() not in NO_MARK)
+                or EACH_WAY.search(cell)
                 or re.search(r"(?i)free ?bet|boost|\b2 ?up\b|early payout", cell)
             }
             if marks:
@@ -223,5 +252,5 @@ def read_cashouts(table: Table) -> dict[int, float | None]:
     return {
         row: None if is_flag else amounts[row]
         for row, cell in enumerate(table.column("cashout"))
-        if cell.lower() not in _NO and amounts[row] != 0
+        if cell.lower() not in NO_MARK and amounts[row] != 0
     }

@@ -24,7 +24,7 @@ ZONES = [
 @pytest.fixture(scope="module")
 def season(shared):
     path = shared / "data/football-data/E0_2425.csv"
-    matches = pd.read_csv(path)
+    matches = pd.read_csv(path)[["Date", "Time", "HomeTeam", "AwayTeam", "FTR", "B365H"]].copy()
     local = pd.to_datetime(matches["Date"] + " " + matches["Time"], dayfirst=True)
     return read_results(path), matches.assign(kickoff=local.dt.tz_localize("Europe/London"))
 

@@ -4,10 +4,10 @@ import re
 import struct
 from collections.abc import Iterable, Iterator
 from functools import partial, reduce
-from io import BufferedReader, BytesIO
+from io import BytesIO
 from math import inf
-from typing import IO, NamedTuple, cast
-from zipfile import ZipExtFile, ZipFile
+from typing import IO, NamedTuple
+from zipfile import ZipFile
 
 from ledger.errors import InputError
 from ledger.sources.documents import Document
@@ -30,7 +30,8 @@ _ODS_ROW_REPEATS, _ODS_CELL_REPEATS = (
 # Record types, from [MS-XLS] 2.3 and [MS-XLSB] 2.3.
 _XLS_END, _XLS_PASSWORD, _XLS_SHEET, _XLS_NUMBERS, _XLS_DIMENSIONS = 0x0A, 0x2F, 0x85, 0xBD, 0x200
 _XLS_VALUES = frozenset({0x06, _XLS_NUMBERS, 0xD6, 0xFD, 0x203, 0x204, 0x205, 0x27E})
-_XLSB_ROW, _XLSB_VALUES, _XLSB_DIMENSIONS = 0, range(2, 12), 148
+_XLSB_ROW, _XLSB_VALUES, _XLSB_DIMENSIONS = 0, frozenset(range(2, 12)), 148
+_INDEX = struct.Struct("<I")
 _FEWEST_TO_TRUST = 100
 
 
@@ -40,12 +41,8 @@ class Extent(NamedTuple):
     values: int
 
 
-class _Reach(NamedTuple):
-    """A cell of a binary sheet, counted from 1, or the corner that the sheet declares."""
-
-    row: int
-    column: int
-    is_declared: bool = False
+_Reach = tuple[int, int, bool]
+"""A row and column, counted from 1, and whether it is the corner that the sheet declares."""
 
 
 def check_extents(document: Document) -> None:
@@ -80,7 +77,7 @@ def _zipped_extents(document: Document) -> Iterator[Extent]:
                 elif re.fullmatch(r"xl/worksheets/.+\.xml", path):
                     yield _xlsx_extent(part)
                 elif re.fullmatch(r"xl/worksheets/(?!binaryIndex).+\.bin", path):
-                    yield _binary_extent(_xlsb_cells(BufferedReader(cast(ZipExtFile, part))))
+                    yield _binary_extent(_xlsb_cells(part.read()))
 
 
 def _xlsx_extent(part: IO[bytes]) -> Extent:
@@ -126,41 +123,50 @@ def _pieces(part: IO[bytes], separator: bytes) -> Iterator[bytes]:
 
 def _binary_extent(cells: Iterable[_Reach]) -> Extent:
     """Stop once there are values enough for the declared size, which counts formats too."""
-    rows = columns = values = 0
-    declared, enough = _Reach(0, 0), inf
-    for cell in cells:
-        if cell.is_declared:
-            declared = cell
-            enough = max(cell.row * cell.column / CELLS_PER_VALUE, _FEWEST_TO_TRUST)
+    rows = columns = values = declared_rows = declared_columns = 0
+    enough = inf
+    for row, column, is_declared in cells:
+        if is_declared:
+            declared_rows, declared_columns = row, column
+            enough = max(row * column / CELLS_PER_VALUE, _FEWEST_TO_TRUST)
             continue
-        rows, columns, values = max(rows, cell.row), max(columns, cell.column), values + 1
-        if values >= enough and rows <= declared.row and columns <= declared.column:
+        values += 1
+        if row > rows:
+            rows = row
+        if column > columns:
+            columns = column
+        if values >= enough and rows <= declared_rows and columns <= declared_columns:
             break
     return Extent(rows, columns, values)
 
 
-def _xlsb_cells(part: IO[bytes]) -> Iterator[_Reach]:
-    row = 0
-    while (kind := _seven_bit_number(part)) is not None:
-        body = part.read(_seven_bit_number(part) or 0)
-        if kind == _XLSB_ROW:
-            row = struct.unpack_from("<I", body)[0]
-        elif kind in _XLSB_VALUES:
-            yield _Reach(row + 1, struct.unpack_from("<I", body)[0] + 1)
+def _xlsb_cells(data: bytes) -> Iterator[_Reach]:
+    row = at = 0
+    while at + 1 < len(data):
+        kind, size = data[at], data[at + 1]
+        if (kind | size) < 0x80:
+            at += 2
+        else:
+            kind, at = _seven_bit_number(data, at)
+            size, at = _seven_bit_number(data, at)
+        if kind in _XLSB_VALUES:
+            yield row + 1, _INDEX.unpack_from(data, at)[0] + 1, False
+        elif kind == _XLSB_ROW:
+            row = _INDEX.unpack_from(data, at)[0]
         elif kind == _XLSB_DIMENSIONS:
-            _, last_row, _, last_column = struct.unpack_from("<4I", body)
-            yield _Reach(last_row + 1, last_column + 1, is_declared=True)
+            _, last_row, _, last_column = struct.unpack_from("<4I", data, at)
+            yield last_row + 1, last_column + 1, True
+        at += size
 
 
-def _seven_bit_number(part: IO[bytes]) -> int | None:
+def _seven_bit_number(data: bytes, at: int) -> tuple[int, int]:
+    """Return a number of up to four bytes, and where it ends."""
     number = 0
-    for shift in (0, 7, 14, 21):
-        if not (byte := part.read(1)):
-            return None
-        number |= (byte[0] & 0x7F) << shift
-        if byte[0] < 0x80:
-            break
-    return number
+    for place, byte in enumerate(data[at : at + 4]):
+        number |= (byte & 0x7F) << 7 * place
+        if byte < 0x80:
+            return number, at + place + 1
+    return number, at + 4
 
 
 def _xls_extents(raw: bytes) -> Iterator[Extent]:
@@ -174,7 +180,7 @@ def _xls_extents(raw: bytes) -> Iterator[Extent]:
         if kind == _XLS_PASSWORD:
             return
         if kind == _XLS_SHEET:
-            starts.add(struct.unpack_from("<I", body)[0])
+            starts.add(_INDEX.unpack_from(body)[0])
     for start in starts:
         yield _binary_extent(_xls_cells(stream, start))
 
@@ -185,10 +191,10 @@ def _xls_cells(stream: bytes, start: int) -> Iterator[_Reach]:
             row, column = struct.unpack_from("<HH", body)
             # A run of numbers takes six bytes for each, and six more.
             for step in range(len(body) // 6 - 1 if kind == _XLS_NUMBERS else 1):
-                yield _Reach(row + 1, column + step + 1)
+                yield row + 1, column + step + 1, False
         elif kind == _XLS_DIMENSIONS:
             _, rows, _, columns = struct.unpack_from("<IIHH" if len(body) > 10 else "<4H", body)
-            yield _Reach(rows, columns, is_declared=True)
+            yield rows, columns, True
 
 
 def _xls_records(stream: bytes, at: int) -> Iterator[tuple[int, bytes]]:

@@ -1,6 +1,5 @@
 """Reads a sheet of bets. Only a stake, odds and a result are needed; the rest allows checks."""
 
-import re
 from collections.abc import Sequence
 from datetime import datetime
 from itertools import islice
@@ -11,8 +10,9 @@ from ledger.audit.descriptions import BETFAIR_ID, read_subjects
 from ledger.audit.money import Money, agrees, find_money, profit_of
 from ledger.audit.multiples import Gatherer
 from ledger.audit.outcomes import Outcomes, read_outcomes
-from ledger.audit.sums import bad_sums
+from ledger.audit.sums import bad_sums, without_sum_rows
 from ledger.audit.terms import (
+    double_each_way_stakes,
     read_cashouts,
     read_lays,
     read_prices,
@@ -25,16 +25,15 @@ from ledger.football.clubs import Clubs
 from ledger.football.picks import SHARES
 from ledger.record.terms import MAX_ODDS, MAX_STAKE
 from ledger.record.wording import plural
+from ledger.sources.day_numbers import DAY_NUMBER
 from ledger.sources.headers import header_zone
 from ledger.sources.match_columns import holds_numbers
 from ledger.sources.number_columns import read_odds
 from ledger.sources.rows import LineNote, MatchFile
 from ledger.sources.tables import Table
-from ledger.sources.time_columns import TableTimes, holds_dates
-from ledger.sources.times import is_time_of_day
+from ledger.sources.time_columns import TableTimes, holds_dates, holds_time
 
 MOST_REFUSED = 0.25
-_FOREIGN_MONEY = re.compile(r"(?i)[$€₹₦¥₽₺₩฿]|\b(?:eur|usd|aud|nzd|kr|ksh|zł)\b|\d,\d\d?(?!\d)")
 
 
 def read_sheet(table: Table, clubs: Clubs, files: Sequence[MatchFile]) -> Sheet:
@@ -43,6 +42,7 @@ def read_sheet(table: Table, clubs: Clubs, files: Sequence[MatchFile]) -> Sheet:
     with table.forgiving() as bad_odds:
         odds, slack = read_prices(table, subjects)
     stakes = read_sheet_stakes(table, notes)
+    double_each_way_stakes(table, odds, stakes)
     lays = read_lays(table, odds, stakes)
     outcomes = read_outcomes(table, subjects, lays)
     with table.forgiving() as bad_times:
@@ -72,7 +72,7 @@ def read_sheet(table: Table, clubs: Clubs, files: Sequence[MatchFile]) -> Sheet:
     )
     gatherer = Gatherer(table, list(rows), stakes, clubs)
     money = find_money(table, gatherer.singles())
-    claims = gatherer.bets(money)
+    claims = without_sum_rows(table, gatherer.bets(money), money)
     check_enough_read(
         table, len(claims), [LineNote(c.line, bad_odds[c.row]) for c in claims if c.row in bad_odds]
     )
@@ -130,7 +130,8 @@ def _shows_no_losses(table: Table, claims: Sequence[Claim], has_results: bool) -
     """Without results in words, amounts that are never a loss may only be what each could win."""
     profits = [claim.profit for claim in claims if claim.profit is not None]
     if not profits:
-        return bool(claims) and not has_results
+        legs = (leg for claim in claims for leg in claim.legs or (claim,))
+        return bool(claims) and not (has_results and any(leg.subject.text for leg in legs))
     all_won = len(profits) == len(claims) and min(profits) > 0
     return min(profits) >= 0 and not (all_won and "profit" in table)
 
@@ -138,10 +139,11 @@ def _shows_no_losses(table: Table, claims: Sequence[Claim], has_results: bool) -
 def _refuse_without_results(table: Table) -> None:
     if any(not any(table.trimmed(place)) for place in table.places("result")):
         return  # Every bet is still open.
+    unused = "".join(f" --column {field}=" for field in ("profit", "return") if field in table)
     raise table.doubt(
         f"has no column for result that says how each bet ended. Its headers are "
         f"{table.headers[:40]!r}. Name it with --column result=HEADER or --column profit=HEADER, "
-        "or grade the bets with --results SOURCE."
+        f"or grade the bets by their picks with --results SOURCE{unused}."
     )
 
 
@@ -156,7 +158,7 @@ def _read_times(
     hours = [
         cells
         for place in table.places("logged")
-        if any(map(is_time_of_day, (cells := table.trimmed(place))[:200]))
+        if any(map(holds_time, (cells := table.trimmed(place))[:200]))
         and not _has_dates(cells)
         and not header_zone(table.headers[place])
     ]
@@ -169,26 +171,18 @@ def _read_times(
             table.drop(field)
     posted = "logged" if "logged" in table else "created"
     times = TableTimes(table, ZONE, [posted, "settled"], earliest=True, needs_kickoffs=False)
-    clocks = Clocks(
-        shows_posting=posted == "logged",
-        posted_zoned=times.states_zone(posted),
-        kickoff_zoned=times.states_zone("kickoff"),
-        settled_zoned=times.states_zone("settled"),
-        foreign_money=_has_foreign_money(table),
-    )
+    kickoffs = times.kickoffs()
+    clocks = Clocks.of(times, kickoffs, posted, shows_posting=posted == "logged")
     moments = times.moments(posted, hours[0] if len(hours) == 1 and posted == "logged" else None)
-    return clocks, times.kickoffs(), moments, times.moments("settled")
-
-
-def _has_foreign_money(table: Table) -> bool:
-    places = [p for field in ("odds", "stake", "profit", "return") for p in table.places(field)]
-    texts = (text for p in places for text in (table.headers[p], *table.cells(p)[:200]))
-    return any(map(_FOREIGN_MONEY.search, texts))
+    return clocks, kickoffs, moments, times.moments("settled")
 
 
 def _has_dates(cells: Sequence[str]) -> bool:
     sample = islice(filter(None, cells), 200)
-    return any(len(c) > 5 and any(map(str.isdigit, c)) and not is_time_of_day(c) for c in sample)
+    return any(
+        DAY_NUMBER.fullmatch(c) or (len(c) > 5 and any(map(str.isdigit, c)) and not holds_time(c))
+        for c in sample
+    )
 
 
 def _read_closing(table: Table) -> Sequence[float | None]:

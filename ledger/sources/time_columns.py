@@ -1,10 +1,16 @@
 """A table's kickoffs and other times. Day or month first is decided once, from every row."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date, datetime, time
 
 from ledger.errors import InputError
+from ledger.sources.day_numbers import (
+    DAY_FRACTION,
+    DAY_NUMBER,
+    spell_day_fractions,
+    spell_day_numbers,
+)
 from ledger.sources.headers import header_zone
 from ledger.sources.rows import DateOrder
 from ledger.sources.tables import Table
@@ -20,10 +26,11 @@ from ledger.sources.times import (
 
 TIME_SPELLINGS = {
     "kickoff": "kickoff ko kickofftime kotime kickoffat kickoffdatetime commencetime matchstart "
-    "eventstart matchdatetime anstoss | datetime dateandtime start starttime startsat",
+    "eventstart matchdatetime anstoss anpfiff coupdenvoi | datetime dateandtime dateetheure "
+    "start starttime startsat",
     "date": "matchdate gamedate eventdate fixturedate kickoffdate startdate | "
     "date datum fecha data | day matchday",
-    "time": "matchtime gametime eventtime | time heure uhrzeit zeit hora ora",
+    "time": "matchtime gametime eventtime | time heure uhrzeit zeit hora ora tijd horario",
     "timezone": "timezone tz",
 }
 
@@ -31,6 +38,10 @@ _UNKNOWN_TIME = ("", "tbc", "tbd", "tba")
 _MIDNIGHT = re.compile(r"(?i)[t ](?:0?0:00(?::00(?:\.0+)?)?|12:00(?::00)? ?am)(z|[+-][0-9:]+)?$")
 # A spreadsheet keeps a lone time on the first day of its calendar.
 _FIRST_DAY = re.compile(r"(?:1899-12-3[01]|190[04]-01-01)[T ]")
+# Not Time posted, or the like.
+_TIME_HEADER = re.compile(
+    r"(?i)^(?!.*(?:ed|sent)\b).*(?<![a-z])(?:time|ko|kick.?off|start)(?![a-z])"
+)
 
 
 class TableTimes:
@@ -45,31 +56,42 @@ class TableTimes:
         self,
         table: Table,
         zone: str,
-        other_fields: Iterable[str] = (),
+        other_fields: Sequence[str] = (),
         usual_order: DateOrder | None = None,
         earliest: bool = False,
         needs_kickoffs: bool = True,
     ) -> None:
         self._table = table
-        self._zone = table.options.timezone or zone
+        self.given_zone = table.options.timezone
+        self._zone = self.given_zone or zone
         self._earliest = earliest
         time_zone(self._zone)
         has_kickoffs = needs_kickoffs or "date" in table or "kickoff" in table
         self._day_field, self._clock_field = (
             _kickoff_fields(table) if has_kickoffs else ("kickoff", None)
         )
+        if needs_kickoffs and other_fields:
+            _check_no_hidden_times(table)
         dated = [field for field in (self._day_field, *other_fields) if field in table]
-        self._order = _date_order(table, dated, usual_order)
+        self._dates = {field: table.column(field) for field in dated}
+        samples = {field: _one_for_each_day(cells) for field, cells in self._dates.items()}
+        self._numbered = {f for f in dated if any(map(DAY_NUMBER.fullmatch, samples[f]))}
+        for field in self._numbered:
+            self._dates[field] = spell_day_numbers(self._dates[field])
+            samples[field] = _one_for_each_day(self._dates[field])
+        self._order = _date_order(table, samples.values(), usual_order)
 
     def kickoffs(self, ditto: bool = True) -> list[tuple[datetime, bool] | None]:
         """Return each row's kickoff and whether it is timed. A blank date may be a `ditto`."""
         table = self._table
         if self._day_field not in table:
             return [None] * len(table)
-        days = _without_false_midnights(table.column(self._day_field))
+        days = _without_false_midnights(self._dates[self._day_field])
         if ditto and not table.is_records and "" in days:
             days = self._filled_down(days)
         clocks = table.column(self._clock_field) if self._clock_field else None
+        if clocks:
+            clocks = spell_day_fractions(clocks, self._day_field in self._numbered)
         zones = self._zones(self._clock_field or self._day_field, self._day_field)
         if clocks is None and len(set(zones)) == 1:
             return table.parse(days, lambda day: self._kickoff(day, "", zones[0]))
@@ -81,13 +103,14 @@ class TableTimes:
         table = self._table
         if field not in table:
             return [None] * len(table)
-        zones = self._zones(field)
+        texts, zones = self._dates[field], self._zones(field)
         if clocks:
-            parts = zip(table.column(field), clocks, zones, strict=True)
+            clocks = spell_day_fractions(clocks, field in self._numbered)
+            parts = zip(texts, clocks, zones, strict=True)
             return table.parse(parts, lambda part: self._kickoff(*part)[0] if part[0] else None)
         if len(set(zones)) == 1:
-            return table.read(field, lambda text: self._moment(text, zones[0]))
-        cells = zip(table.column(field), zones, strict=True)
+            return table.parse(texts, lambda text: self._moment(text, zones[0]) if text else None)
+        cells = zip(texts, zones, strict=True)
         return table.parse(cells, lambda cell: self._moment(*cell) if cell[0] else None)
 
     def states_zone(self, field: str) -> bool:
@@ -95,7 +118,7 @@ class TableTimes:
         table = self._table
         fields = [self._day_field, self._clock_field] if field == "kickoff" else [field]
         present = [name for name in fields if name and name in table]
-        if table.options.timezone or "timezone" in table:
+        if self.given_zone or ("timezone" in table and all(table.column("timezone"))):
             return True
         return any(
             header_zone(table.header(name))
@@ -121,7 +144,7 @@ class TableTimes:
         if not clock and (quick := quick_time(day, zone, self._order)):
             return quick, True
         moment = read_moment(day, self._order)
-        clock = _FIRST_DAY.sub("", clock)
+        clock = _plain_clock(clock)
         if clock.lower() in _UNKNOWN_TIME:
             return to_utc(moment, zone, self._earliest)
         own_time = moment.timetz() if isinstance(moment, datetime) else time()
@@ -166,9 +189,32 @@ def _kickoff_fields(table: Table) -> tuple[str, str | None]:
 
 
 def holds_dates(table: Table, field: str) -> bool:
-    cells = (_FIRST_DAY.sub("", cell) for cell in table.column(field)[:1000])
-    votes = [not is_time_of_day(cell) for cell in cells if cell.lower() not in _UNKNOWN_TIME]
+    cells = map(_plain_clock, table.column(field)[:1000])
+    votes = [not holds_time(cell) for cell in cells if cell.lower() not in _UNKNOWN_TIME]
     return 2 * sum(votes) > len(votes)
+
+
+def _plain_clock(cell: str) -> str:
+    """Drop a spreadsheet's first day, and the reader's own time that FBref adds in brackets."""
+    return re.sub(r"(?<=:\d\d) \(\d\d:\d\d\)$", "", _FIRST_DAY.sub("", cell))
+
+
+def _check_no_hidden_times(table: Table) -> None:
+    """The start of a date that was kept in another zone may come after the kickoff."""
+    if "time" in table or "kickoff" in table or "time" in table.options.columns:
+        return
+    for place in table.unused_places():
+        header, cells = table.headers[place], [c for c in table.trimmed(place)[:200] if c]
+        if _TIME_HEADER.search(header) and cells and all(map(is_time_of_day, cells)):
+            raise table.doubt(
+                f"has times under {header!r}. If they are kickoffs, use --column time={header!r} "
+                "and --timezone ZONE; if not, use --column time=."
+            )
+
+
+def holds_time(cell: str) -> bool:
+    """Tell whether a cell is a time of day, which may be written as a fraction of one."""
+    return is_time_of_day(cell) or DAY_FRACTION.fullmatch(cell) is not None
 
 
 def _without_false_midnights(days: list[str]) -> list[str]:
@@ -184,12 +230,16 @@ def _without_false_midnights(days: list[str]) -> list[str]:
     return days if is_zoned and len(dates) <= 2 else [dates[day] for day in days]
 
 
-def _date_order(table: Table, fields: list[str], usual: DateOrder | None) -> DateOrder | None:
+def _one_for_each_day(cells: list[str]) -> list[str]:
+    """One of the many times on a day is enough to show how it is written."""
+    return list({t[:10] if t[:1].isdigit() else t: t for t in reversed(cells)}.values())[::-1]
+
+
+def _date_order(
+    table: Table, columns: Iterable[list[str]], usual: DateOrder | None
+) -> DateOrder | None:
     examples: dict[tuple[DateOrder, ...], str] = {}
-    for field in fields:
-        # One of the many times on a day is enough to show its order.
-        by_day = {t[:10] if t[:1].isdigit() else t: t for t in reversed(table.column(field))}
-        texts = list(by_day.values())[::-1]
+    for texts in columns:
         numeric = {
             text: orders for text in texts if text[4:5] != "-" and (orders := possible_orders(text))
         }

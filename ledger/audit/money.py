@@ -70,7 +70,7 @@ def parse_money(text: str, mark: DecimalMark | None) -> float:
     signed = re.fullmatch(r"([^\d(-]*)(?:\(-?(.+)\)([^\d]*)|- ?(.+)|(.+)-)", plain)
     size = "".join(filter(None, signed.groups())) if signed else plain.removeprefix("+").strip()
     try:
-        amount = 0.0 if is_zero(re.sub(r"^\D{2,4}(?=0)", "", size)) else parse_stake(size, mark)
+        amount = 0.0 if is_zero(size) else parse_stake(size, mark)
     except InputError:
         amount = _LARGEST_AMOUNT
     if amount >= _LARGEST_AMOUNT:

@@ -13,8 +13,11 @@ from ledger.sources.headers import ENOUGH_FIELDS, HeaderFinder, header_key
 from ledger.sources.limits import check_shape
 from ledger.sources.rows import LineNote
 
-_TOTAL_WORDS = ("total", "totals", "grand total", "subtotal", "sum", "average", "mean", "summe")
-_TOTAL = re.compile(rf"(?i)\W*(?:\w+ )?(?:{'|'.join(_TOTAL_WORDS)}|gesamt)\b")
+_TOTAL_WORDS = (
+    *("total", "totals", "grand total", "subtotal", "sum", "overall", "average", "mean"),
+    *("summe", "gesamt", "totale", "totaal", "summa"),
+)
+_TOTAL = re.compile(rf"(?i)\W*(?:\w+ )?(?:{'|'.join(_TOTAL_WORDS)})\b")
 _A_TOTAL = "A total."
 _WORD = re.compile(r"(?i)\b(?!(?:pts|units?|bets?|roi|gbp|eur|usd)\b)[^\W\d_]{3}")
 _COMMENT = re.compile(r"\s*(?:#(?![0-9]+(?: |$)|N/A|[A-Z/0]+[!?]|#+$)|//|```)")

@@ -82,7 +82,7 @@ def decimal_mark(table: Table, amounts: Iterable[str] = ()) -> DecimalMark | Non
 
 
 def is_zero(cell: str) -> bool:
-    return re.fullmatch(r"\D?0+(?:[.,]0+)? ?\D{0,5}", cell) is not None
+    return re.fullmatch(r"\D{0,4}0+(?:[.,]0+)? ?\D{0,5}", cell) is not None
 
 
 def read_commissions(table: Table) -> list[float | None]:

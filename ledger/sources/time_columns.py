@@ -232,7 +232,8 @@ def _without_false_midnights(days: list[str]) -> list[str]:
 
 def _one_for_each_day(cells: list[str]) -> list[str]:
     """One of the many times on a day is enough to show how it is written."""
-    return list({t[:10] if t[:1].isdigit() else t: t for t in reversed(cells)}.values())[::-1]
+    distinct = reversed(dict.fromkeys(cells))
+    return list({t[:10] if t[:1].isdigit() else t: t for t in distinct}.values())[::-1]
 
 
 def _date_order(

@@ -105,6 +105,8 @@ def _cosignature(
 
 
 def _unexpected(reply: Reply) -> str:
+    if reply.status == 429:
+        return "it has had too many requests from this address. Try again in a minute."
     return f"it answered HTTP {reply.status}. Check the address, or try again later."
 
 

@@ -2,9 +2,13 @@
 
 import asyncio
 import logging
+import math
 import socket
+import time
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
+from ipaddress import IPv6Address
 
 from ledger.errors import InputError, PrekickError, UnavailableError
 from ledger.log.witness_store import TEXT, Witness
@@ -13,6 +17,7 @@ try:
     import uvicorn
     from starlette.applications import Starlette
     from starlette.concurrency import run_in_threadpool
+    from starlette.exceptions import HTTPException
     from starlette.requests import ClientDisconnect, Request
     from starlette.responses import Response
     from starlette.routing import Route
@@ -27,16 +32,49 @@ DEFAULT_PORT = 7380
 MAX_BODY_BYTES = 128 * 1024
 CONNECTION_SECONDS = 10.0
 MAX_CONNECTIONS = 128
+MAX_REQUESTS, WINDOW_SECONDS = 200, 10
+
+
+class _RateLimit:
+    """Counts each client apart, or one flood could keep every owner out until after kickoff."""
+
+    def __init__(self) -> None:
+        self._ends = 0.0
+        self._counts: Counter[str] = Counter()
+
+    def admit(self, request: Request) -> None:
+        """Call this on the event loop, which needs no lock."""
+        if (now := time.monotonic()) >= self._ends:
+            self._ends, self._counts = now + WINDOW_SECONDS, Counter()
+        client = _subscriber(request.client.host if request.client else "")
+        self._counts[client] += 1
+        if self._counts[client] > MAX_REQUESTS:
+            wait = str(math.ceil(self._ends - now))
+            raise HTTPException(429, "too many requests.\n", {"Retry-After": wait})
+
+
+def _subscriber(host: str) -> str:
+    """Whoever has one IPv6 address has its whole /64."""
+    try:
+        address = IPv6Address(host)
+    except ValueError:
+        return host
+    return str(address.ipv4_mapped or address.packed[:8].hex())
 
 
 def application(witness: Witness) -> Starlette:
+    rate = _RateLimit()
+
     async def add_checkpoint(request: Request) -> Response:
         # The body arrives before a thread is taken, so a slow sender holds none.
-        answer = await run_in_threadpool(witness.add_checkpoint, await request.body())
+        body = await request.body()
+        rate.admit(request)
+        answer = await run_in_threadpool(witness.add_checkpoint, body)
         return Response(answer.body, answer.status, {"Content-Type": answer.content_type})
 
-    def latest(request: Request) -> Response:
-        note = witness.latest(request.path_params["origin_hash"])
+    async def latest(request: Request) -> Response:
+        rate.admit(request)
+        note = await run_in_threadpool(witness.latest, request.path_params["origin_hash"])
         # A cached answer would hide the entries that a reader asks in order to find.
         headers = {"Content-Type": TEXT, "Cache-Control": "no-store"}
         return Response(note or "no checkpoint for that origin.\n", 200 if note else 404, headers)
@@ -59,7 +97,10 @@ def application(witness: Witness) -> Starlette:
 
 
 class _BriefConnection(H11Protocol):
-    """Uvicorn waits for a request for ever, so idle clients could use up every socket."""
+    """Uvicorn waits for a request for ever, so idle clients could use up every socket.
+
+    Its `limit_concurrency` counts those too, and would let them shut everyone else out.
+    """
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from hashlib import sha256
 from threading import Barrier
+from types import SimpleNamespace
 
 import pytest
 
@@ -14,6 +15,7 @@ from ledger.errors import InputError, UnavailableError
 from ledger.log import witness_server
 from ledger.log.http import fetch
 from ledger.log.notes import Note, Signer
+from ledger.log.witness_client import latest
 from ledger.log.witness_server import MAX_BODY_BYTES, serve
 from ledger.log.witness_store import create_witness
 from support.logs import OWNER, Fork
@@ -114,6 +116,42 @@ def test_slow_clients_give_way_to_a_prompt_one(witness, monkeypatch, caplog):
         assert add(witness.url, Fork().request(0, 5)).status == 200
         assert was_hung_up_on(slow[0])
     assert not caplog.records
+
+
+def test_requests_past_the_rate_are_refused_and_change_nothing(witness, monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr(witness_server, "time", SimpleNamespace(monotonic=lambda: now[0]))
+    for _ in range(witness_server.MAX_REQUESTS):
+        assert status_for(witness, None) == 404
+    now[0] = 2.5
+    refused = add(witness.url, Fork().request(0, 5))
+    assert (refused.status, refused.headers["Retry-After"]) == (429, "8")
+    with pytest.raises(UnavailableError, match="too many requests"):
+        latest(witness.url, witness.key, OWNER.key.name)  # Never "it has not seen this ledger".
+    now[0] = 10
+    assert add(witness.url, Fork("another").request(0, 5)).status == 200
+
+
+def status_for(witness, client):
+    """Ask as a proxy on this machine would, on behalf of a client."""
+    forwarded = f"X-Forwarded-For: {client}\r\n" if client else ""
+    request = f"GET /0/checkpoint HTTP/1.1\r\nHost: witness\r\n{forwarded}\r\n"
+    with sending(witness, request.encode()) as connection:
+        return int(connection.recv(12)[9:])
+
+
+@pytest.mark.parametrize(
+    ("flooder", "same", "other"),
+    [
+        ("192.0.2.1", "192.0.2.9, 192.0.2.1", "192.0.2.2"),
+        ("2001:db8::1", "2001:db8::2", "2001:db8:0:1::1"),
+        ("::ffff:192.0.2.1", "192.0.2.1", "::ffff:192.0.2.2"),
+    ],
+)
+def test_a_flood_shuts_out_only_its_sender(witness, monkeypatch, flooder, same, other):
+    monkeypatch.setattr(witness_server, "MAX_REQUESTS", 1)
+    monkeypatch.setattr(witness_server, "WINDOW_SECONDS", 3600)
+    assert [status_for(witness, client) for client in (flooder, same, other)] == [404, 429, 404]
 
 
 def test_a_request_that_never_ends_is_hung_up_on(witness, monkeypatch):

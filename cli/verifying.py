@@ -1,9 +1,11 @@
 """The `verify` command."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ledger.errors import UnavailableError
 from ledger.record import reports
 from ledger.record.ledger import Ledger
 from ledger.record.track import Problem
@@ -28,7 +30,12 @@ from .options import (
 )
 from .output import emit, say, warn
 
-_MOST_SHOWN = 20
+if TYPE_CHECKING:
+    from ledger.record.published_check import SiteCheck
+
+_MOST_SHOWN, _MOST_OF_A_SITE = 20, 5
+_FALSE_SITE = "This site FAILS verification: its figures differ from what its own entries give."
+_UNCONFIRMED = "This site's figures are NOT CONFIRMED: they differ, or could not be compared."
 
 
 def verify(
@@ -43,6 +50,9 @@ def verify(
     date_order: DateOrder = None,
     timezone: Timezone = None,
     sheet: Sheet = None,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Exit 4 if a site's figures cannot be confirmed.")
+    ] = False,
     ledger: LedgerFile = None,
     as_json: Json = False,
 ) -> None:
@@ -53,8 +63,13 @@ def verify(
     emit(found, as_json, show_verification)
     if not found.ok:
         if as_json:
-            warn(_told(found.problems[0]))
+            first = found.problems[0]
+            warn(f"{_FALSE_SITE} {first.reason}" if _site(found) else _told(first))
         raise typer.Exit(1)
+    if (site := _site(found)) and not site.matches:
+        if as_json:
+            warn(f"{_UNCONFIRMED} {site.doubts[0]}")
+        raise typer.Exit(UnavailableError.exit_code if strict else 0)
 
 
 def show_notices(report: About) -> None:
@@ -66,11 +81,19 @@ def show_notices(report: About) -> None:
 
 def show_verification(found: Verification) -> None:
     show_notices(found)
-    if not found.ok:
+    if (site := _site(found)) and not site.matches:
+        say(_FALSE_SITE if site.differences else _UNCONFIRMED, bold=True)
+        _show_list(site.differences or site.doubts, _MOST_OF_A_SITE)
+        say("Its signed entries are intact, and `prekick score` gives their true figures.")
+        if site.differences:
+            return
+        say()
+    elif not found.ok:
         say("This record FAILS verification.", bold=True)
         _show_list([_told(problem) for problem in found.problems])
         return
-    say(f"{found.origin} is intact.", bold=True)
+    else:
+        say(f"{found.origin} is intact.", bold=True)
     say(f"Key: {found.key}")
     flags = [_told(flag) for flag in found.against.flags] if found.against else []
     for title, lines in (
@@ -84,11 +107,15 @@ def show_verification(found: Verification) -> None:
             _show_list(lines)
 
 
-def _show_list(lines: Sequence[str]) -> None:
-    for line in lines[:_MOST_SHOWN]:
+def _site(found: Verification) -> "SiteCheck | None":
+    return getattr(found, "site", None)
+
+
+def _show_list(lines: Sequence[str], most: int = _MOST_SHOWN) -> None:
+    for line in lines[:most]:
         say(f"- {line}", 2)
-    if len(lines) > _MOST_SHOWN:
-        say(f"And {len(lines) - _MOST_SHOWN:,} more; --json lists them all.", 2)
+    if len(lines) > most:
+        say(f"And {len(lines) - most:,} more; --json lists them.", 2)
 
 
 def _told(problem: Problem) -> str:

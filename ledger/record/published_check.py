@@ -1,13 +1,11 @@
 """Comparing what a site says with what its own entries give.
 
 The site's settings serve this comparison alone. They never reach the reader's grades or verdicts.
+Pages are not signed, so a difference that an honest site could show is a doubt, not a failure.
 """
 
-import math
-from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
-from html.parser import HTMLParser
 from importlib.metadata import version
 from typing import Any
 
@@ -18,29 +16,32 @@ from msgspec import Struct, structs
 from ledger.errors import InputError, UnavailableError, VerificationError
 from ledger.log.notes import WITNESS_KEY, VerifierKey
 from ledger.record.gathering import Gathered
-from ledger.record.published import FIGURES, FRONT_PAGE, Place, read_published
-from ledger.record.published_figures import StatedTrust, Statement, front_page_figures, sources_used
+from ledger.record.published import FIGURES, Place, read_published
+from ledger.record.published_differences import Difference, json_differences, page_differences
+from ledger.record.published_figures import StatedTrust, Statement, sources_used
+from ledger.record.published_pages import Shown, checked_pages
 from ledger.record.rules import Book
 from ledger.record.scorecard import score_track
 from ledger.record.scores import Scorecard
 from ledger.record.terms import check_time
-from ledger.record.track import TrackRecord
+from ledger.record.track import Problem, TrackRecord
 from ledger.record.trust import Trust
 from ledger.record.verification import Verification, describe
-from ledger.record.wording import local_time, plural
+from ledger.record.wording import local_time
 
 MAX_FIGURES_BYTES = 32 << 20
-MAX_PAGE_BYTES = 8 << 20
+MAX_PAGE_BYTES, MAX_BYTES_OF_PAGES = 8 << 20, 64 << 20
 _MOST_LISTED = 50
 _MOST_TRUSTED = 32
-# Sums come out a little differently on other processors and library versions.
-_TOLERANCE = 1e-6
 
 
 class SiteCheck(Struct, kw_only=True):
     matches: bool = False
-    """Whether figures.json and the front page give what is recomputed under their settings."""
+    """Whether every figure that is compared was found, and is what the entries give."""
     differences: list[str] = []
+    """Figures that the entries contradict. Any of these fails the site."""
+    doubts: list[str] = []
+    """Why figures could not be confirmed. An honest site can have these."""
     as_of: datetime | None = None
     trust: StatedTrust | None = None
     other_verdicts: list[str] = []
@@ -58,25 +59,26 @@ class _Stated(Statement, kw_only=True):
 
 
 def describe_site(place: Place, track: TrackRecord) -> Verification:
-    """Add the site's figures to the report. They are unsigned, so they do not decide `ok`."""
+    """Add the site's figures to the report. One that the entries contradict fails it."""
     found = describe(track)
     if not found.ok:
         return found
     check = _check(place, track)
-    if check.matches and check.as_of:
+    check.differences, check.doubts = check.differences[:_MOST_LISTED], check.doubts[:_MOST_LISTED]
+    if check.differences:
+        found.ok, found.problems = False, [Problem(None, text) for text in check.differences]
+    elif check.doubts:
+        found.not_proved.insert(0, "That any figure on the site is true. Go by `prekick score`.")
+    elif check.as_of:
         found.proved.append(
-            f"The figures in the site's {FIGURES} and front page are those that its entries give "
-            f"at its stated time, {local_time(check.as_of)}, under its stated trust settings. "
-            "Its charts, badges and other pages were not compared."
+            f"The site's {FIGURES}, its badges, and the headline figures of its front page and "
+            "models' pages are those that its entries give at its stated time, "
+            f"{local_time(check.as_of)}, under its stated trust settings."
         )
-    else:
-        more = f" And {len(check.differences) - 3:,} more." if check.differences[3:] else ""
-        found.notices.append(
-            "The site's figures DIFFER from those recomputed from its entries, or cannot be "
-            f"compared. Go by `prekick score`. {' '.join(check.differences[:3])}{more}"
+        found.not_proved.append(
+            "That the site's charts, tables and other text are true. Go by `prekick score`."
         )
     found.notices += check.other_verdicts
-    check.differences = check.differences[:_MOST_LISTED]
     return SiteVerification(**structs.asdict(found), site=check)
 
 
@@ -84,36 +86,64 @@ def _check(place: Place, track: TrackRecord) -> SiteCheck:
     try:
         raw = read_published(place, FIGURES, MAX_FIGURES_BYTES)
         if raw is None:
-            return SiteCheck(differences=[f"It has no {FIGURES}."])
+            return SiteCheck(doubts=[f"It has no {FIGURES}."])
         stated = msgspec.json.decode(raw, type=_Stated)
         if stated.checkpoint != track.log.checkpoint.text:
             why = "a publish was cut short or is under way, or a cache is stale"
-            return SiteCheck(differences=[f"They are of another checkpoint: {why}."])
+            return SiteCheck(doubts=[f"Its figures are of another checkpoint: {why}."])
         same_sources = _digests(stated.trust) == {source.sha256 for source in sources_used(track)}
-        theirs = score_track(_as_stated(track, stated, same_sources))
-        page = read_published(place, FRONT_PAGE, MAX_PAGE_BYTES) or b""
+        theirs = score_track(_as_stated(track, stated, same_sources and stated.trust.crosschecked))
     except (msgspec.DecodeError, UnicodeError, RecursionError, InputError, VerificationError):
-        return SiteCheck(differences=[f"Its {FIGURES} or its front page is not valid."])
+        return SiteCheck(doubts=[f"Its {FIGURES} is not valid."])
     except UnavailableError as error:
-        return SiteCheck(differences=[str(error)])
+        return SiteCheck(doubts=[str(error)])
 
     recomputed = msgspec.json.decode(msgspec.json.encode(theirs.models))
-    differences = [
-        *_json_differences(stated.models, recomputed),
-        *page_differences(page, front_page_figures(theirs, track.gathered.trials)),
-    ]
-    if differences and stated.trust.against and not same_sources:
-        names = ", ".join(repr(source.name[:100]) for source in stated.trust.against[:10])
-        differences.insert(0, f"It says that it used {names}: give the same files with --against.")
-    if differences and stated.prekick != version("prekick"):
-        differences.append(f"It says that prekick {stated.prekick[:20]!r} wrote it.")
+    found = list(json_differences(stated.models, recomputed))
+    excuses = _source_excuses(stated.trust, same_sources) if found else []
+    pages = checked_pages(theirs, track.gathered.trials, stated.trust)
+    found += _compare_pages(place, pages, stated.edition)
+    if found and stated.prekick != (ours := version("prekick")):
+        excuses.append(
+            f"It says that prekick {stated.prekick[:20]!r} wrote it, and this is {ours}, which "
+            "may work out or word figures differently."
+        )
     return SiteCheck(
-        matches=not differences,
-        differences=differences,
+        matches=not found,
+        differences=[each.text for each in found if each.certain and not excuses],
+        doubts=excuses + [each.text for each in found if excuses or not each.certain],
         as_of=stated.as_of,
         trust=stated.trust,
         other_verdicts=list(_other_verdicts(theirs, score_track(track))),
     )
+
+
+def _source_excuses(trust: StatedTrust, same_sources: bool) -> list[str]:
+    if not trust.crosschecked:
+        return []
+    if not trust.against:
+        return ["It says that it used --against, with a source that lists none of its matches."]
+    names = ", ".join(repr(source.name[:100]) for source in trust.against[:10])
+    if same_sources:
+        return [f"Its owner may have read {names} with other options, such as --timezone."]
+    return [f"It says that it used {names}: give the same files with --against."]
+
+
+def _compare_pages(
+    place: Place, pages: Iterator[tuple[str, Shown]], edition: str
+) -> Iterator[Difference]:
+    room = MAX_BYTES_OF_PAGES
+    for path, figures in pages:
+        try:
+            page = read_published(place, path, min(MAX_PAGE_BYTES, room))
+        except (UnavailableError, VerificationError) as error:
+            yield Difference(f"{error} No further page was compared.", False)
+            return
+        if page is None:
+            yield Difference(f"It has no {path}.", False)
+        else:
+            room -= len(page)
+            yield from page_differences(path, page, figures, edition)
 
 
 def _digests(trust: StatedTrust) -> set[str]:
@@ -131,7 +161,7 @@ class _Regathered(Gathered):
         return self._table
 
 
-def _as_stated(track: TrackRecord, stated: Statement, same_sources: bool) -> TrackRecord:
+def _as_stated(track: TrackRecord, stated: Statement, with_sources: bool) -> TrackRecord:
     """Judge under the site's settings. Only the reader's own sources are ever opened."""
     check_time(stated.as_of)
     # A bare key, so that no address can ride along with it.
@@ -145,79 +175,11 @@ def _as_stated(track: TrackRecord, stated: Statement, same_sources: bool) -> Tra
         raise InputError("It names too many roots or witnesses.")
     trust = Trust(
         witnesses=witnesses,
-        against=track.trust.against if same_sources else (),
+        against=track.trust.against if with_sources else (),
         read=track.trust.read,
         as_of=stated.as_of,
     )
     return TrackRecord(track.log, _Regathered(track), trust, roots)
-
-
-def _json_differences(stated: list[Any], recomputed: list[Any]) -> Iterator[str]:
-    if len(stated) != len(recomputed):
-        yield f"It lists {plural(len(stated), 'model')}, and the record has {len(recomputed):,}."
-        return
-    for theirs, ours in zip(stated, recomputed, strict=True):
-        for path, said, found in _unequal(theirs, ours, ""):
-            yield f"{ours['model']}: {path[1:]} is stated as {said!r:.80}, and is {found!r:.80}."
-
-
-def _unequal(said: object, found: object, path: str) -> Iterator[tuple[str, object, object]]:
-    if isinstance(said, dict) and isinstance(found, dict):
-        for name in found | said:
-            yield from _unequal(said.get(name), found.get(name), f"{path}.{name:.40}")
-    elif isinstance(said, list) and isinstance(found, list) and len(said) == len(found):
-        for index, pair in enumerate(zip(said, found, strict=True)):
-            yield from _unequal(pair[0], pair[1], f"{path}.{index}")
-    elif isinstance(said, float) and isinstance(found, float):
-        if not math.isclose(said, found, rel_tol=_TOLERANCE, abs_tol=_TOLERANCE**2):
-            yield path, said, found
-    elif said != found:
-        yield path, said, found
-
-
-class _MarkedText(HTMLParser):
-    """Collects the text of each <span data-figure="NAME">."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.found: list[tuple[str, list[str]]] = []
-        self._depth = 0
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        if self._depth:
-            self._depth += tag == "span"
-        elif tag == "span" and (name := dict(attrs).get("data-figure")):
-            self.found.append((name, []))
-            self._depth = 1
-
-    def handle_endtag(self, tag: str) -> None:
-        self._depth -= bool(self._depth) and tag == "span"
-
-    def handle_data(self, data: str) -> None:
-        if self._depth:
-            self.found[-1][1].append(data)
-
-
-def page_differences(page: bytes, figures: list[tuple[str, str]]) -> Iterator[str]:
-    """A true figure misleads too, if it stands under another model's name."""
-    parser, expected = _MarkedText(), dict(figures)
-    try:
-        parser.feed(page.decode(errors="replace"))
-    except AssertionError:  # How the parser refuses a malformed declaration.
-        parser.found = []
-    for name, parts in parser.found:
-        text, true = _plain("".join(parts)), _plain(expected.get(name, "nothing"))
-        if text != true:
-            yield f"The front page shows {text!r:.80} where the entries give {true!r:.80}."
-    required, shown = [name for name, _ in figures], [name for name, _ in parser.found]
-    missing = Counter(required) - Counter(shown)
-    yield from (f"The front page leaves out {name}, {expected[name]!r:.80}." for name in missing)
-    if shown != required and not missing:
-        yield "The front page repeats its figures, or shows them in another order."
-
-
-def _plain(text: str) -> str:
-    return " ".join(text.replace("−", "-").split())
 
 
 def _other_verdicts(theirs: Scorecard, ours: Scorecard) -> Iterator[str]:

@@ -1,10 +1,11 @@
 """The figures that a site states, the settings behind them, and their spelling on its pages."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import datetime
+from hashlib import sha256
 from importlib.metadata import version
 
-from msgspec import Struct
+from msgspec import Struct, json
 
 from ledger.record.entries import Trial
 from ledger.record.gathering import count_variants
@@ -14,9 +15,6 @@ from ledger.record.trust import read_roots
 from ledger.record.wording import evidence, percent, plural
 from ledger.scoring.estimate import Estimate
 from ledger.scoring.figures import MarketFigures
-
-MOST_CARDS = 8
-"""With more models than this, the front page has a table, and their own pages the rest."""
 
 
 class StatedSource(Struct, frozen=True, order=True):
@@ -31,6 +29,8 @@ class StatedTrust(Struct, frozen=True):
     """Certificates, as PEM."""
     witnesses: tuple[str, ...] = ()
     against: tuple[StatedSource, ...] = ()
+    crosschecked: bool = False
+    """Whether any source was given. One that lists none of the matches changes figures too."""
 
 
 class Statement(Struct, kw_only=True):
@@ -42,6 +42,12 @@ class Statement(Struct, kw_only=True):
     as_of: datetime
     trust: StatedTrust
 
+    @property
+    def edition(self) -> str:
+        """Each page carries this, which tells one left from another publish from an edited one."""
+        settings = self.prekick, self.checkpoint, self.as_of, self.trust
+        return sha256(json.encode(settings)).hexdigest()[:16]
+
 
 class StatedFigures(Statement, kw_only=True):
     models: list[ModelScore]
@@ -52,12 +58,12 @@ def state_figures(track: TrackRecord, card: Scorecard) -> StatedFigures:
 
     # Encoded afresh, since a PEM file may also hold a private key.
     roots = (root.public_bytes(Encoding.PEM) for root in read_roots(track.trust.timestamp_roots))
-    witnesses = tuple(map(str, track.witnesses))
+    pem, witnesses = b"".join(roots).decode(), tuple(map(str, track.witnesses))
     return StatedFigures(
         prekick=version("prekick"),
         checkpoint=track.log.checkpoint.text,
         as_of=track.as_of,
-        trust=StatedTrust(b"".join(roots).decode(), witnesses, sources_used(track)),
+        trust=StatedTrust(pem, witnesses, sources_used(track), bool(track.trust.against)),
         models=card.models,
     )
 
@@ -76,7 +82,7 @@ def leading_market(score: ModelScore) -> tuple[str, MarketFigures] | None:
 
 
 def shown_figures(score: ModelScore) -> dict[str, str]:
-    """Spell what the front page shows of a model. `verify` reads the same names back from it."""
+    """Spell what pages show of a model. `verify` reads the same names back from them."""
     judgement, bets = score.judgement, score.bets
     shown = {
         "model": score.model,
@@ -101,48 +107,6 @@ def shown_figures(score: ModelScore) -> dict[str, str]:
 def shown_trials(trials: Sequence[Trial]) -> str:
     variants = plural(count_variants(trials), "variant")
     return f"{variants} tried, in {plural(len(trials), 'backtest')}"
-
-
-def front_page_figures(card: Scorecard, trials: Sequence[Trial]) -> list[tuple[str, str]]:
-    """Return the name and text of each figure that the front page must show, in its order."""
-    models = [(n, score, shown_figures(score)) for n, score in enumerate(card.models)]
-    forward = [model for model in models if model[1].record == "forward"]
-    history = [model for model in models if model[1].record != "forward"]
-    has_cards = len(models) <= MOST_CARDS
-    figures = [(f"notice/{n}", notice) for n, notice in enumerate(card.notices)]
-    if has_cards and len(forward) > 1:
-        for n, _, shown in forward:
-            figures += ((f"{n}/{name}", shown[name]) for name in ("model", "verdict"))
-    for n, score, shown in forward + history:
-        names = "model", "verdict", *(_on_a_card if has_cards else _in_a_row)(score)
-        figures += ((f"{n}/{name}", shown[name]) for name in names)
-    return figures + [("trials", shown_trials(trials))] * bool(trials)
-
-
-def _on_a_card(score: ModelScore) -> Iterator[str]:
-    is_forward, bets = score.record == "forward", score.bets
-    yield from (f"line {n + 1}" for n in range(len(score.judgement.explanation)))
-    yield from (status for status, count in score.counts.items() if count and status != "scored")
-    if score.judgement.basis == "bets":
-        if bets.n or bets.worst_case_roi is not None:
-            yield from ("ROI", "ROI band", "worst ROI" if is_forward else "profit")
-            yield from ("closing-line value", "closing-line value band")
-            yield from ("evidence", "threshold") * is_forward
-    elif leading_market(score):
-        yield from ("log loss", "log loss band", "minus market", "minus market band")
-        yield from ("worst evidence", "evidence", "threshold") * is_forward
-    yield from ("witnessed", "timestamped", "declared") if is_forward else ("retrospective",)
-
-
-def _in_a_row(score: ModelScore) -> Iterator[str]:
-    on_bets = score.judgement.basis == "bets"
-    if on_bets:
-        yield from ("ROI", "ROI band")
-    elif leading_market(score):
-        yield from ("minus market", "minus market band")
-    if score.record == "forward":
-        yield "worst ROI" if on_bets else "worst evidence"
-    yield from (grade for grade, count in score.evidence.items() if count)
 
 
 def _estimate(name: str, estimate: Estimate, spelling: str) -> dict[str, str]:

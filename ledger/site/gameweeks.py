@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
+from ledger.record.published_pages import slug
 from ledger.record.track import TrackRecord
 from ledger.site.lines import Game, Line
-from ledger.site.rendering import slug
 
 _TUESDAY = date(2024, 1, 2).toordinal()
 

@@ -22,9 +22,10 @@ from ledger.record.facts import STATUSES, Facts
 from ledger.record.gathering import P_COLUMNS
 from ledger.record.listing import entry_listing
 from ledger.record.proofs import GRADES
+from ledger.record.published_pages import day
 from ledger.record.slicing import competition_of
 from ledger.record.track import TrackRecord
-from ledger.site.rendering import day, minus
+from ledger.site.rendering import minus
 
 STATUS_WORDS = {"superseded": "revised", "unrevealed": "never revealed"}
 _FAMILIES = {

@@ -7,6 +7,7 @@ import pandas as pd
 
 from ledger.record.facts import SCORED, VOID
 from ledger.record.published_figures import leading_market
+from ledger.record.published_pages import file_name
 from ledger.record.scorecard import records_of
 from ledger.record.scores import ModelScore, Scorecard
 from ledger.record.slicing import Slice
@@ -17,7 +18,6 @@ from ledger.scoring.evidence import bet_evidence_path, forecast_evidence
 from ledger.scoring.scores import log_loss
 from ledger.site import charts
 from ledger.site.plots import Chart, outline, spread
-from ledger.site.rendering import slug
 
 _LOOKS = 40
 """How many points of a forecaster's evidence are worked out, each from the start."""
@@ -47,8 +47,7 @@ def charted_models(track: TrackRecord, card: Scorecard) -> list[Model]:
     for number, score in enumerate(card.models):
         retrospective = score.record == "retrospective"
         drawn = _charts(track, records[score.model, retrospective], score)
-        name = slug(score.model) + "-backtest" * retrospective
-        models.append(Model(number, score, name, [chart for chart in drawn if chart]))
+        models.append(Model(number, score, file_name(score), [chart for chart in drawn if chart]))
     return models
 
 

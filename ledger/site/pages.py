@@ -11,7 +11,8 @@ import msgspec
 from ledger.models.trials import summarise_trials
 from ledger.record.exporting import write_csv
 from ledger.record.published import CHUNK, FIGURES, FRONT_PAGE, chunk_name
-from ledger.record.published_figures import MOST_CARDS, StatedTrust, shown_trials, state_figures
+from ledger.record.published_figures import StatedTrust, shown_trials, state_figures
+from ledger.record.published_pages import MOST_CARDS, badge_path, page_path
 from ledger.record.scores import Scorecard
 from ledger.record.track import TrackRecord
 from ledger.site.badges import badge
@@ -59,8 +60,9 @@ def site_files(track: TrackRecord, card: Scorecard, url: str | None) -> Iterator
         values = {"week": week, "matches": week_html(week), "models": [forward[m] for m in present]}
         yield week.path, render("embed.html", **shared, **values, root="../")
     for model in models:
-        yield f"badges/{model.name}.svg", badge(card, model.score, stated.trust)
-        yield f"models/{model.name}.html", render("model.html", **shared, model=model, root="../")
+        yield badge_path(model.score), badge(card, model.score, stated)
+        page = render("model.html", **shared, model=model, root="../", checked=True)
+        yield page_path(model.score), page
     coming = [(week, match) for week in weeks for match in week.cards if match.coming]
     shared |= {"models": models, "root": "", "last_entry": track.gathered.last_at}
     yield (
@@ -78,6 +80,7 @@ def site_files(track: TrackRecord, card: Scorecard, url: str | None) -> Iterator
     front = render(
         "index.html",
         **shared,
+        checked=True,
         most_cards=MOST_CARDS,
         coming=len(coming),
         coming_weeks=list({week.start: week for week, _ in coming}.values())[:3],

@@ -6,9 +6,10 @@ from html import escape
 import msgspec
 from markupsafe import Markup
 
+from ledger.record.published_pages import slug
 from ledger.site.folder import File
 from ledger.site.lines import Game, Line
-from ledger.site.rendering import render, slug
+from ledger.site.rendering import render
 from ledger.sources.watching import watched
 
 ROWS = 200

@@ -3,15 +3,14 @@
 import re
 from datetime import datetime
 from functools import cache
-from hashlib import sha256
 from pathlib import Path
-from unicodedata import normalize
 from zoneinfo import ZoneInfo
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from ledger.record.published_figures import leading_market, shown_figures
+from ledger.record.published_pages import day, slug
 from ledger.record.wording import band, duration, evidence, percent, plural
 
 _MINUS = re.compile(r"(?<![\w.])-(?=[0-9])")
@@ -29,21 +28,9 @@ def static(name: str) -> bytes:
     return Path(__file__).with_name("static").joinpath(name).read_bytes()
 
 
-def slug(name: str) -> str:
-    """Return a file name for any text. The digest tells apart names that read alike."""
-    words = re.findall(
-        r"[a-z0-9]+", normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
-    )
-    return "-".join([*filter(None, ["-".join(words)[:40]]), sha256(name.encode()).hexdigest()[:10]])
-
-
 def minus(text: str) -> str:
     """Give negative numbers a real minus sign, which is as wide as a plus and never wraps."""
     return _MINUS.sub("−", text)
-
-
-def day(moment: datetime) -> str:
-    return f"{moment.day} {moment:%b %Y}"
 
 
 def day_and_time(moment: datetime, zone: str = "UTC") -> str:

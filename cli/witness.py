@@ -8,7 +8,7 @@ from typer import Argument, Option, Typer
 
 from ledger.log.keys import home
 from ledger.log.notes import WITNESS_KEY, Signer, VerifierKey
-from ledger.log.witness_store import create_witness, open_witness
+from ledger.log.witness_store import create_witness, open_witness, require_no_witness
 
 from .options import DryRun, Json
 from .output import emit, say, warn
@@ -36,8 +36,10 @@ def init(
 ) -> None:
     """Make a witness and its key."""
     folder = folder or home() / "witness"
+    require_no_witness(folder)
     key = Signer.generate(name, WITNESS_KEY).key if dry_run else create_witness(name, folder).key
-    told = f"Made a witness in {folder}; back that up. Its public key:\n  {key}"
+    made = f"Made a witness in {folder}; back that up. Its public key:\n  {key}"
+    told = f"Would make a witness in {folder}." if dry_run else made
     _report(WitnessState(str(key), str(folder), dry_run=dry_run), as_json, told)
 
 
@@ -51,10 +53,9 @@ def allow(
     """Agree to cosign a ledger."""
     folder = folder or home() / "witness"
     key, opened = VerifierKey.parse(vkey), open_witness(folder)
-    if not dry_run:
-        opened.allow(key)
+    opened.allow(key, dry_run)
     state = WitnessState(str(opened.key), str(folder), allowed=str(key), dry_run=dry_run)
-    _report(state, as_json, f"This witness cosigns {key.name}.")
+    _report(state, as_json, f"This witness {'would cosign' if dry_run else 'cosigns'} {key.name}.")
 
 
 @witness.command()

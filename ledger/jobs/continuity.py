@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ledger.errors import InputError, UnavailableError, VerificationError
 from ledger.jobs.config import Site
-from ledger.log.files import staged, sync_folder
+from ledger.log.files import move_to_vacant, staged
 from ledger.log.http import shown
 from ledger.log.notes import WITNESS_KEY, Checkpoint, Note, VerifierKey
 from ledger.log.witness_client import latest
@@ -92,8 +92,7 @@ def restore(ledger: Path, heads: Heads) -> tuple[str, list[str]]:
                     "Remove the wrong one. Nothing was written."
                 )
         doubts = _ask_witnesses(scratch, place)
-        scratch.replace(ledger)
-        sync_folder(ledger.parent)
+        move_to_vacant(scratch, ledger)
     return _named(place), doubts
 
 

@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from ledger.errors import InputError, UnavailableError
 
@@ -12,13 +13,12 @@ from ledger.errors import InputError, UnavailableError
 def staged(path: Path) -> Iterator[Path]:
     """Yield a scratch path beside `path`, for the caller to fill and move into place."""
     scratch = path.with_name(f".{path.name}.{os.urandom(6).hex()}.tmp")
-    try:
+    with _explained(path):
         try:
             yield scratch
         finally:
-            scratch.unlink(missing_ok=True)
-    except OSError as error:
-        raise UnavailableError(f"Cannot write {path}: {error.strerror}.") from None
+            with suppress(OSError):  # Litter must not turn a write that is done into an error.
+                scratch.unlink()
 
 
 def require_replaceable(path: Path, our_openings: tuple[bytes, ...]) -> None:
@@ -29,7 +29,9 @@ def require_replaceable(path: Path, our_openings: tuple[bytes, ...]) -> None:
     except FileNotFoundError:
         return
     except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+        is_misnamed = isinstance(error, IsADirectoryError | NotADirectoryError | PermissionError)
+        kind = InputError if is_misnamed else UnavailableError
+        raise kind(f"Cannot write {path}: {error.strerror}.") from None
     if opening and not opening.startswith(our_openings):
         raise InputError(f"{path} already holds something else. Name another file, or delete it.")
 
@@ -44,14 +46,54 @@ def sync_folder(folder: Path) -> None:
             os.close(descriptor)
 
 
-def write_atomically(path: Path, content: bytes, *, private: bool = False) -> None:
-    """Replace `path` with `content`. It is on disk when this returns."""
-    file_mode, folder_mode = (0o600, 0o700) if private else (0o666, 0o777)
+def make_folder(folder: Path, mode: int = 0o777) -> None:
+    """Make a folder and its parents. A synced file is lost too if its new folder's name is."""
+    missing = [path for path in (folder, *folder.parents) if not path.exists()]
+    folder.mkdir(mode, parents=True, exist_ok=True)
+    for path in missing:
+        sync_folder(path.parent)
+
+
+def move_to_vacant(scratch: Path, path: Path) -> None:
+    """Give a whole, synced file a name that nothing has, in one step, and make that durable."""
+    try:
+        os.link(scratch, path)  # A rename would take the name by force.
+    except OSError:
+        if path.exists():
+            raise InputError(f"{path} already exists.") from None
+        scratch.rename(path)  # FAT and some network drives have no links.
+    sync_folder(path.parent)
+
+
+@contextmanager
+def writing(path: Path, mode: int = 0o666, *, replace: bool = True) -> Iterator[BinaryIO]:
+    """Yield a file that is on disk at `path`, whole, when this exits without an error."""
     with staged(path) as scratch:
-        path.parent.mkdir(folder_mode, parents=True, exist_ok=True)
-        with open(scratch, "xb", opener=lambda name, how: os.open(name, how, file_mode)) as file:
-            file.write(content)
+        with open(scratch, "xb", opener=lambda name, how: os.open(name, how, mode)) as file:
+            yield file
             file.flush()
             os.fsync(file.fileno())
-        scratch.replace(path)
-        sync_folder(path.parent)
+        if replace:
+            scratch.replace(path)
+            sync_folder(path.parent)
+        else:
+            move_to_vacant(scratch, path)
+
+
+def write_atomically(
+    path: Path, content: bytes, *, private: bool = False, replace: bool = True
+) -> None:
+    """Put `content` at `path`, making its folder if need be. It is on disk when this returns."""
+    file_mode, folder_mode = (0o600, 0o700) if private else (0o666, 0o777)
+    with _explained(path):
+        make_folder(path.parent, folder_mode)
+    with writing(path, file_mode, replace=replace) as file:
+        file.write(content)
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise UnavailableError(f"Cannot write {path}: {error.strerror}.") from None

@@ -35,12 +35,12 @@ def home() -> Path:
     return platformdirs.user_config_path("prekick", appauthor=False)
 
 
-def save_key(path: Path, signer: Signer) -> None:
+def save_key(path: Path, signer: Signer, *, replace: bool = True) -> None:
     """Write a key that only its owner can read. It is on disk when this returns."""
     key = signer.key
     secret = to_base64(bytes([key.type]) + signer.seed)
     text = f"{_PRIVATE}{key.name}+{key.id.hex()}+{secret}\n"  # The form that Go's note uses.
-    write_atomically(path, text.encode(), private=True)
+    write_atomically(path, text.encode(), private=True, replace=replace)
 
 
 def load_key(path: Path, key_type: int = LOG_KEY) -> Signer:

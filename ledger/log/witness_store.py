@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ledger.errors import InputError, UnavailableError, VerificationError
+from ledger.log.files import make_folder
 from ledger.log.keys import load_key, save_key
 from ledger.log.merkle import EMPTY_ROOT, check_consistency
 from ledger.log.notes import (
@@ -57,15 +58,15 @@ class Witness:
         with self._connect(mode="rwc") as db:
             db.execute(_SCHEMA)
 
-    def allow(self, key: VerifierKey) -> None:
+    def allow(self, key: VerifierKey, dry_run: bool = False) -> None:
         """Cosign from now on for the log whose origin is the key's name."""
         if key.type != LOG_KEY:
             raise InputError("That is a witness's key. Give the one that prekick init printed.")
         with self._connect() as db:
-            db.execute(
-                "INSERT OR IGNORE INTO logs VALUES (?, ?, NULL)", (_hash(key.name), str(key))
-            )
-            allowed = _allowed_key(db, key.name)
+            if not dry_run:
+                row = _hash(key.name), str(key)
+                db.execute("INSERT OR IGNORE INTO logs VALUES (?, ?, NULL)", row)
+            allowed = _allowed_key(db, key.name) or key
         if allowed != key:
             raise InputError(
                 f"{key.name} already has the key {allowed}. A second key would let its owner "
@@ -127,18 +128,21 @@ class Witness:
 
 def create_witness(name: str, folder: Path, clock: Callable[[], datetime] = _now) -> Witness:
     signer = Signer.generate(name, WITNESS_KEY)
-    taken = InputError(f"{folder} already holds a witness. Use it, or choose another --folder.")
     try:
-        folder.mkdir(0o700, parents=True, exist_ok=True)
-        if (folder / KEY_FILE).exists():
-            raise taken
-        (folder / STATE_FILE).touch(exist_ok=False)  # Only one of two racing commands gets past.
+        require_no_witness(folder)
+        make_folder(folder, 0o700)
+        (folder / STATE_FILE).touch()
     except OSError as error:
-        if isinstance(error, FileExistsError) and folder.is_dir():
-            raise taken from None
         raise UnavailableError(f"Cannot write to {folder}: {error.strerror}.") from None
-    save_key(folder / KEY_FILE, signer)
+    save_key(folder / KEY_FILE, signer, replace=False)  # Only one of two racing commands gets past.
     return Witness(folder / STATE_FILE, signer, clock)
+
+
+def require_no_witness(folder: Path) -> None:
+    """An empty state file with no key is only what an attempt that was cut short leaves."""
+    state = folder / STATE_FILE
+    if (folder / KEY_FILE).exists() or (state.exists() and state.stat().st_size):
+        raise InputError(f"{folder} already holds a witness. Use it, or choose another --folder.")
 
 
 def open_witness(folder: Path, clock: Callable[[], datetime] = _now) -> Witness:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ledger.errors import InputError
 from ledger.log import keys
-from ledger.log.files import staged, sync_folder
+from ledger.log.files import make_folder, move_to_vacant, staged
 from ledger.log.merkle import leaf_hash, leaf_hashes
 from ledger.log.notes import Checkpoint, Note, Signer
 from ledger.log.store import Store, open_store
@@ -76,12 +76,10 @@ def _append(store: Store, bodies: list[bytes], entries: list[AnyEntry]) -> None:
 def _building(path: Path) -> Iterator[Store]:
     """Yield an empty store that appears at `path` only once it is whole."""
     with staged(path) as scratch:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        make_folder(path.parent)
         with open_store(scratch, create=True) as store, store.transaction():
             yield store
-        path.touch(exist_ok=False)  # Claims the name, which a rename alone would take by force.
-        scratch.replace(path)
-        sync_folder(path.parent)
+        move_to_vacant(scratch, path)
 
 
 def _require_vacant(path: Path) -> None:

@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 import pandas as pd
 
-from ledger.log.files import require_replaceable, staged
+from ledger.log.files import require_replaceable, writing
 from ledger.record.listing import entry_listing
 from ledger.record.replay import replay
 from ledger.record.snapshots import LastLine, Record, open_record
@@ -27,7 +27,7 @@ def export(
     format: Literal["jsonl", "csv"] | None,
     trust: Trust,
 ) -> int:
-    """Export to a stream or a file. A file appears only once it is whole."""
+    """Export to a stream or a file. A file appears only once it is whole and on disk."""
     if not isinstance(target, str | PathLike):
         if format == "csv":
             return write_csv(trusted_track(record, trust), target)
@@ -35,11 +35,8 @@ def export(
     path = Path(target)
     format = format or ("csv" if path.suffix.lower() == ".csv" else "jsonl")
     require_replaceable(path, (b'{"kind":"genesis"', b"\xef\xbb\xbfseq,kind,"))
-    with staged(path) as scratch:
-        with scratch.open("xb") as file:
-            rows = export(record, file, format, trust)
-        scratch.replace(path)
-    return rows
+    with writing(path) as file:
+        return export(record, file, format, trust)
 
 
 def write_lines(record: Record, file: BinaryIO) -> int:

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import stat
 from collections.abc import Iterable, Iterator
 from hashlib import file_digest, sha256
 from pathlib import Path
@@ -11,11 +12,12 @@ from typing import NamedTuple
 import msgspec
 
 from ledger.errors import InputError, UnavailableError
-from ledger.log.files import sync_folder, write_atomically
+from ledger.log.files import make_folder, sync_folder, write_atomically
 from ledger.record.published import CHECKPOINT, chunk_name
 
 MANIFEST = "files.json"
 _STAGING = ".prekick-staging-"
+_RANDOM = "[0-9a-f]" * 12
 _PARTIAL_CHUNK = re.compile(r"entries/([0-9]{6,12})-[0-9]+\.jsonl")
 
 File = tuple[str, bytes]
@@ -98,7 +100,7 @@ class _Update:
         return True
 
     def stage(self, content: bytes, durable: bool) -> None:
-        self.staging.mkdir(parents=True, exist_ok=True)
+        make_folder(self.staging)
         with (self.staging / str(len(self.changed))).open("xb") as file:
             file.write(content)
             if durable:
@@ -115,9 +117,11 @@ class _Update:
 
     def commit(self, outgrown: list[str]) -> None:
         # Those of a publish that was killed. One that is still running fails for the lack of it.
-        for left in self.folder.glob(f"{_STAGING}{'[0-9a-f]' * 12}"):
+        for left in self.folder.glob(f"{_STAGING}{_RANDOM}"):
             if left != self.staging:
                 shutil.rmtree(left, ignore_errors=True)
+        for left in self.folder.glob(f".{MANIFEST}.{_RANDOM}.tmp"):
+            left.unlink(missing_ok=True)
         if _digest(self.folder / CHECKPOINT) != self._checkpoint:
             raise UnavailableError(f"Another publish has just changed {self.folder}. Try again.")
         self._write_manifest()
@@ -160,9 +164,11 @@ def _is_record(name: str) -> bool:
 
 
 def _digest(path: Path) -> str | None:
-    if not os.path.lexists(path):
+    try:
+        is_plain = stat.S_ISREG(path.lstat().st_mode)
+    except FileNotFoundError:  # Not `lexists`, to which a failing disk looks like a vacant name.
         return None
-    if path.is_symlink() or not path.is_file():
+    if not is_plain:
         raise _not_ours(path)
     with path.open("rb") as file:
         return file_digest(file, "sha256").hexdigest()

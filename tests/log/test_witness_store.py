@@ -11,6 +11,7 @@ import pytest
 from ledger.errors import InputError, UnavailableError
 from ledger.log.notes import Checkpoint, Note, Signature, Signer
 from ledger.log.witness_store import create_witness, open_witness
+from support.cli import ok
 from support.logs import OWNER, Fork
 
 ORIGIN_HASH = sha256(b"example.org/tips").hexdigest()
@@ -153,3 +154,12 @@ def test_a_bad_name_leaves_no_witness_behind(tmp_path):
         create_witness("two words", tmp_path)
     with pytest.raises(InputError, match="witness init"):
         open_witness(tmp_path)
+
+
+def test_a_dry_run_refuses_what_the_real_one_would_and_changes_nothing():
+    first, second = (Signer.generate("test.invalid/tips").key for _ in range(2))
+    ok("witness", "init", "w.invalid")
+    assert "already holds" in ok("witness", "init", "w.invalid", "--dry-run", code=2)["error"]
+    ok("witness", "allow", second, "--dry-run")
+    ok("witness", "allow", first)
+    assert "already has the key" in ok("witness", "allow", second, "--dry-run", code=2)["error"]

@@ -64,6 +64,11 @@ def _show(done: publishing.Published) -> None:
     )
     for model, verdict in done.verdicts.items():
         say(f"{model}: {HEADLINES[verdict]}", 2)
+    if done.untrusted:
+        say(
+            f"The pages give no credit for {plural(done.untrusted, 'proof')} from a witness or "
+            "your own authority. To change that, add --witness VKEY or --timestamp-root PEM."
+        )
     if not done.dry_run:
         say(f"Open {done.front_page}, or upload the folder to a static host. To check it:")
         command = shlex.join(["prekick", "verify", done.url or done.folder, "--key", done.key])

@@ -59,15 +59,18 @@ def _show(report: "RunReport") -> None:
                 say(f"{label}: fixture {note.fixture}, {note.match}. {note.detail}", 4)
     if report.revealed:
         say(f"Revealed {plural(report.revealed, 'seal')}.", 2)
+    recorded = "to record" if report.dry_run else "recorded"
     for predicted in report.predicted:
-        _show_predicted(predicted)
+        _show_predicted(predicted, recorded)
     for own in report.recorded:
-        say(f"{own.source}: {own.recorded:,} recorded, {own.unchanged:,} unchanged.", 2)
+        say(f"{own.source}: {own.recorded:,} {recorded}, {own.unchanged:,} unchanged.", 2)
     if report.anchoring and report.anchoring.proofs:
         say(f"Added {plural(len(report.anchoring.proofs), 'proof')} of when it was written.", 2)
     if report.published:
         verb = "Would publish" if report.dry_run else "Published"
         say(f"{verb} {report.published.front_page}{', and saved it' * report.saved}.", 2)
+        if report.published.untrusted:
+            say("To credit all your proofs, set witnesses or timestamp_roots under [publish].", 4)
     elif report.saved:
         say("Saved.", 2)
     if report.overdue:
@@ -77,11 +80,11 @@ def _show(report: "RunReport") -> None:
         )
 
 
-def _show_predicted(predicted: "Predicted") -> None:
+def _show_predicted(predicted: "Predicted", recorded: str) -> None:
     say(
         f"{predicted.model}: {plural(len(predicted.predictions), 'coming match', 'coming matches')}"
         f"; {plural(predicted.recorded - predicted.bets, 'forecast')} and "
-        f"{plural(predicted.bets, 'bet')} recorded, {predicted.unchanged:,} unchanged.",
+        f"{plural(predicted.bets, 'bet')} {recorded}, {predicted.unchanged:,} unchanged.",
         2,
     )
     left_out = [f"Left out {item.match}. {item.reason}" for item in predicted.left_out]

@@ -10,6 +10,8 @@ from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from msgspec.structs import replace
+
 from ledger.errors import InputError, UnavailableError
 from ledger.jobs import continuity
 from ledger.jobs.config import Config, Site, read_config
@@ -107,22 +109,24 @@ class _Delivery:
             self._anchor()  # An authority keeps no memory of a ledger, so it need not wait.
             self._store()
         else:
+            stamps = []
             with report.attempting("anchor"):
                 # Failures are left for the full attempt below to retry and report.
-                self._ledger.timestamp()
+                stamps = self._ledger.timestamp().proofs
             if config.save is None:
                 self._store()
                 report.note("anchor", f"{_NO_WAY_TO_SAVE} {_NOT_SAVED}")
             elif not self._store():
                 report.note("anchor", _NOT_SAVED)
-            elif self._anchor():
+            elif self._anchor(*stamps):
                 self._store()
 
-    def _anchor(self) -> bool:
-        """Return whether any evidence was added."""
+    def _anchor(self, *stamps: int) -> bool:
+        """Return whether any evidence was added, beyond the run's earlier `stamps`."""
         with self._report.attempting("anchor"):
-            outcome = self._report.anchoring = self._ledger.anchor()
+            outcome = self._ledger.anchor()
             self._report.note("anchor", *outcome.anchor_failures)
+            self._report.anchoring = replace(outcome, proofs=[*stamps, *outcome.proofs])
             return bool(outcome.proofs)
         return False
 

@@ -23,8 +23,14 @@ _DOWNLOADS_AT_ONCE = 4
 # A bucket that may not be listed answers 403 for a file that it lacks.
 _ABSENT = (403, 404, 410)
 
+# Those of a site's own files that someone may be handed in place of the site.
+_PAGE = re.compile(
+    r"/(index\.html|share\.html|figures\.json|embed/[0-9-]{10}\.html"
+    r"|(models|badges)/[a-z0-9-]*[0-9a-f]{10}(-backtest)?\.(html|svg))$"
+)
+
 Place = str | PathLike[str]
-"""A published folder, or its http:// or https:// address."""
+"""A published folder, or its http:// or https:// address, or one of its pages."""
 
 
 def is_url(place: Place) -> bool:
@@ -32,7 +38,13 @@ def is_url(place: Place) -> bool:
 
 
 def is_published(place: Place) -> bool:
-    return is_url(place) or Path(place).is_dir()
+    return is_url(place) or _site_folder(place).is_dir()
+
+
+def _site_folder(place: Place) -> Path:
+    path = Path(place)
+    folder = Path(_PAGE.sub("/", path.absolute().as_posix()))
+    return folder if path.is_file() and (folder / CHECKPOINT).is_file() else path
 
 
 def chunk_name(index: int, entries: int = CHUNK) -> str:
@@ -40,12 +52,12 @@ def chunk_name(index: int, entries: int = CHUNK) -> str:
 
 
 def site_address(url: str) -> str:
-    """Return a site's address with its closing slash, given that or its front page's."""
+    """Return a site's address with its closing slash, given that or a page's."""
     try:
         parts = urlsplit(url.strip())
     except ValueError:
         raise InputError("That is not a valid http:// or https:// address.") from None
-    path = parts.path.removesuffix(f"/{FRONT_PAGE}").rstrip("/")
+    path = _PAGE.sub("", parts.path).rstrip("/")
     return f"{parts.scheme}://{parts.netloc}{path}/"
 
 
@@ -55,7 +67,7 @@ def read_published(
     """Return one file of a site, or None if it is not there."""
     if is_url(place):
         return _download(site_address(fspath(place)) + name, limit, seconds or FILE_SECONDS)
-    path = Path(place, name)
+    path = _site_folder(place) / name
     try:
         if not path.is_file():  # A pipe in a stranger's folder would never end.
             return None

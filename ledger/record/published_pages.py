@@ -23,10 +23,13 @@ Shown = list[tuple[str, str]]
 def checked_pages(
     card: Scorecard, trials: Sequence[Trial], trust: StatedTrust
 ) -> Iterator[tuple[str, Shown]]:
-    yield FRONT_PAGE, front_page_figures(card, trials)
+    notices = [(f"notice/{n}", notice) for n, notice in enumerate(card.notices)]
+    if relied_on := trust_notice(trust):
+        notices.append(("trust", relied_on))
+    yield FRONT_PAGE, notices + _front_page_figures(card, trials)
     for n, score in enumerate(card.models):
         shown, names = shown_figures(score), ("model", "verdict", *_on_a_card(score))
-        yield page_path(score), _notices(card) + [(f"{n}/{name}", shown[name]) for name in names]
+        yield page_path(score), notices + [(f"{n}/{name}", shown[name]) for name in names]
         on_badge = badge_figures(card, score, trust)
         yield badge_path(score), [(name, text) for name, text in on_badge.items() if text]
 
@@ -56,12 +59,12 @@ def day(moment: datetime) -> str:
     return f"{moment.day} {_MONTHS[3 * moment.month - 3 :][:3]} {moment.year}"
 
 
-def front_page_figures(card: Scorecard, trials: Sequence[Trial]) -> Shown:
+def _front_page_figures(card: Scorecard, trials: Sequence[Trial]) -> Shown:
     models = [(n, score, shown_figures(score)) for n, score in enumerate(card.models)]
     forward = [model for model in models if model[1].record == "forward"]
     history = [model for model in models if model[1].record != "forward"]
     has_cards = len(models) <= MOST_CARDS
-    figures = _notices(card)
+    figures: Shown = []
     if has_cards and len(forward) > 1:
         for n, _, shown in forward:
             figures += ((f"{n}/{name}", shown[name]) for name in ("model", "verdict"))
@@ -71,8 +74,13 @@ def front_page_figures(card: Scorecard, trials: Sequence[Trial]) -> Shown:
     return figures + [("trials", shown_trials(trials))] * bool(trials)
 
 
-def _notices(card: Scorecard) -> Shown:
-    return [(f"notice/{n}", notice) for n, notice in enumerate(card.notices)]
+def trust_notice(trust: StatedTrust) -> str:
+    if not (trust.timestamp_roots or trust.witnesses):
+        return ""
+    return (
+        "These grades and verdicts rely on timestamp authorities or witnesses that the owner "
+        "chose. Your own check may give weaker ones."
+    )
 
 
 def _on_a_card(score: ModelScore) -> Iterator[str]:

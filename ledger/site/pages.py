@@ -11,8 +11,8 @@ import msgspec
 from ledger.models.trials import summarise_trials
 from ledger.record.exporting import write_csv
 from ledger.record.published import CHUNK, FIGURES, FRONT_PAGE, chunk_name
-from ledger.record.published_figures import StatedTrust, shown_trials, state_figures
-from ledger.record.published_pages import MOST_CARDS, badge_path, page_path
+from ledger.record.published_figures import shown_trials, state_figures
+from ledger.record.published_pages import MOST_CARDS, badge_path, page_path, trust_notice
 from ledger.record.scores import Scorecard
 from ledger.record.track import TrackRecord
 from ledger.site.badges import badge
@@ -42,7 +42,7 @@ def site_files(track: TrackRecord, card: Scorecard, url: str | None) -> Iterator
         "stated": stated,
         "url": url,
         "address": url or SOME_ADDRESS,
-        "trust_notice": _trust_notice(stated.trust),
+        "trust_notice": trust_notice(stated.trust),
         "stakings": track.gathered.stakings,
         "status_words": STATUS_WORDS,
     }
@@ -93,15 +93,6 @@ def site_files(track: TrackRecord, card: Scorecard, url: str | None) -> Iterator
         first_chunk=chunk_name(0, min(size, CHUNK)),
     )
     yield FRONT_PAGE, front
-
-
-def _trust_notice(trust: StatedTrust) -> str:
-    if not (trust.timestamp_roots or trust.witnesses):
-        return ""
-    return (
-        "These grades and verdicts rely on timestamp authorities or witnesses that the owner "
-        "chose. Your own check may give weaker ones."
-    )
 
 
 def _first_few(cards: list[Card]) -> list[Card]:

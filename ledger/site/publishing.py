@@ -42,6 +42,8 @@ class Published(About, kw_only=True):
     """Partial chunks that a full one has replaced."""
     verdicts: dict[str, Verdict]
     """That of each model's forward record."""
+    untrusted: int
+    """Timestamps and cosignatures that the pages do not credit, as their source was not named."""
     dry_run: bool
 
 
@@ -76,6 +78,7 @@ def publish(
         new_entries=track.log.checkpoint.size - before,
         **changes._asdict(),
         verdicts={s.model: s.verdict for s in card.models if s.record == "forward"},
+        untrusted=track.proofs.untrusted,
         dry_run=dry_run,
     )
 

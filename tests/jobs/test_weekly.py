@@ -333,7 +333,8 @@ def test_of_two_machines_at_once_only_the_one_that_saved_is_witnessed(hosted, mo
     monkeypatch.setattr(weekly, "write_the_week", overtaken)
     report = hosted.run(slow)
     assert steps(report) == ["save", "anchor"] and report.anchoring is None
-    assert hosted.run(hosted.machine()).ok
+    last = hosted.run(hosted.machine())
+    assert last.ok and len(last.anchoring.proofs) == 2  # The timestamp and the cosignature.
     assert hosted.evidence() == {"witnessed": 3}
 
 

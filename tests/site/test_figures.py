@@ -84,6 +84,7 @@ def test_doctored_json_fails_the_site(site_copy, change, said):
         ("index.html", '/worst ROI">−', '/worst ROI">', "where the entries give '-"),
         ("index.html", ">2 variants tried", ">1 variant tried", "shows '1 variant tried"),
         ("index.html", "runs on a simulated clock", "is real", "shows 'This ledger is real"),
+        (PAGE, ">These grades and[^<]*", ">", "entries give 'These grades"),
         (PAGE, r'/ROI">\+', '/ROI">+1', f"{PAGE} shows '+1"),
         (BADGE, r">ROI \+", ">ROI +1", f"{BADGE} shows 'ROI +1"),
         (BADGE, ">One of [0-9] models. ", ">", "One of"),
@@ -258,7 +259,9 @@ def test_a_witnessed_site_states_the_witnesss_key_and_is_recomputed_under_it(clo
         book.init("test.invalid/tips", anchors=AnchorSettings(True, witnesses=[named]))
         seen.allow(book.key)
         assert book.bet("Hull v Leeds", "home", odds=2, kickoff=KICKOFF).anchored
-        ok("publish", tmp_path / "site", "--ledger", book.path, "--witness", named)
+        command = "publish", tmp_path / "site", "--ledger", book.path
+        assert "add --witness" in prekick(*command).out
+        assert "add --witness" not in prekick(*command, "--witness", named).out
     figures = json.loads((tmp_path / "site/figures.json").read_text())
     assert figures["trust"]["witnesses"] == [str(seen.key)]
     assert figures["models"][0]["evidence"]["witnessed"] == 1

@@ -29,6 +29,15 @@ def test_a_folder_and_its_url_give_the_answers_of_the_ledger_file(varied, serve,
         assert ok("verify", tmp_path / f"{number}.db", *AS_OF) == checked
 
 
+def test_a_page_stands_for_its_site(varied, serve):
+    url = serve(varied.site)
+    pages = [next(varied.site.glob(f"{kind}/*")) for kind in ("models", "badges", "embed")]
+    for page in (*pages, varied.site / "index.html", varied.site / "figures.json"):
+        for place in (page, url + page.relative_to(varied.site).as_posix()):
+            assert str(published_checkpoint(place)) == varied.book.checkpoint()
+    assert ok("verify", varied.site / "figures.json")["site"]["matches"]
+
+
 def test_a_place_with_nothing_published(tmp_path, serve):
     with serving(lambda exchange: exchange.reply(200, b"<!DOCTYPE html><p>Hello")) as catch_all:
         for place in (tmp_path, tmp_path / "absent", serve(tmp_path), catch_all):

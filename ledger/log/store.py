@@ -173,7 +173,11 @@ def is_database(path: Path) -> bool:
             connection.execute("PRAGMA busy_timeout = 0")
             connection.execute("PRAGMA schema_version")
     except sqlite3.Error as error:
-        return _code(error) not in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CANTOPEN)
+        if _code(error) == sqlite3.SQLITE_IOERR:
+            raise _explain(error, path) from None
+        # A failed read can pass for corruption, and then only the file's first bytes can tell.
+        unknown = sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_CORRUPT
+        return _code(error) not in unknown
     return True
 
 

@@ -48,7 +48,7 @@ def cosign(
             old_size = _size_to_retry(reply, old_size, size)
         raise VerificationError("the size that it reports keeps changing. Try again later.")
     except VerificationError as error:
-        raise UnavailableError(f"No cosignature from {_named(url, witness)}: {error}") from None
+        raise UnavailableError(f"Could not get one from {_named(url, witness)}: {error}") from None
 
 
 def latest(url: str, witness: VerifierKey, origin: str) -> tuple[Note, int] | None:

@@ -182,6 +182,6 @@ def _cosign(
         with drafting(path, clock) as draft:
             seq = draft.add(Cosignature(*draft.place(), wanted.size, witness.key, signature))
     except PrekickError as error:
-        outcome.anchor_failures.append(f"No cosignature from {key.name} yet. {error}")
+        outcome.anchor_failures.append(f"No cosignature yet. {error}")
     else:
         outcome.proofs.append(seq)

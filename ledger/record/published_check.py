@@ -6,7 +6,6 @@ Pages are not signed, so a difference that an honest site could show is a doubt,
 
 from collections.abc import Iterator
 from datetime import datetime
-from importlib.metadata import version
 from typing import Any
 
 import msgspec
@@ -25,6 +24,7 @@ from ledger.record.track import Problem, TrackRecord
 from ledger.record.trust import Trust
 from ledger.record.verification import Verification, describe
 from ledger.record.wording import local_time
+from ledger.resources import build_name
 
 MAX_FIGURES_BYTES = 32 << 20
 MAX_PAGE_BYTES, MAX_BYTES_OF_PAGES = 8 << 20, 64 << 20
@@ -100,9 +100,9 @@ def _check(place: Place, track: TrackRecord) -> SiteCheck:
     excuses = _source_excuses(stated.trust, same_sources) if found else []
     pages = checked_pages(theirs, track.gathered.trials, stated.trust)
     found += _compare_pages(place, pages, stated.edition)
-    if found and stated.prekick != (ours := version("prekick")):
+    if found and stated.prekick != (ours := build_name()):
         excuses.append(
-            f"It says that prekick {stated.prekick[:20]!r} wrote it, and this is {ours}, which "
+            f"It says that prekick {stated.prekick[:40]!r} wrote it, and this is {ours}, which "
             "may work out or word figures differently."
         )
     return SiteCheck(

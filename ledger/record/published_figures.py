@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from datetime import datetime
 from hashlib import sha256
-from importlib.metadata import version
 
 from msgspec import Struct, json
 
@@ -13,6 +12,7 @@ from ledger.record.scores import ModelScore, Scorecard
 from ledger.record.track import TrackRecord
 from ledger.record.trust import read_roots
 from ledger.record.wording import evidence, percent, plural
+from ledger.resources import build_name
 from ledger.scoring.estimate import Estimate
 from ledger.scoring.figures import MarketFigures
 
@@ -60,7 +60,7 @@ def state_figures(track: TrackRecord, card: Scorecard) -> StatedFigures:
     roots = (root.public_bytes(Encoding.PEM) for root in read_roots(track.trust.timestamp_roots))
     pem, witnesses = b"".join(roots).decode(), tuple(map(str, track.witnesses))
     return StatedFigures(
-        prekick=version("prekick"),
+        prekick=build_name(),
         checkpoint=track.log.checkpoint.text,
         as_of=track.as_of,
         trust=StatedTrust(pem, witnesses, sources_used(track), bool(track.trust.against)),

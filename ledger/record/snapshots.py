@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from os import SEEK_END, PathLike
+from os import SEEK_END, PathLike, fspath
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, TypeAlias
 
@@ -20,6 +20,7 @@ Record: TypeAlias = str | PathLike[str]
 
 _SQLITE_START = b"SQLite format 3\0"
 _EXPORT_START = b'{"kind":'
+_LIKE_AN_ADDRESS = re.compile(r"(?i)[a-z0-9-]+(\.[a-z0-9-]+)*\.[a-z]{2,}/|www\.")
 _LONGEST_LINE = MAX_ENTRY_BYTES + 2
 
 
@@ -57,7 +58,9 @@ def open_record(record: Record) -> Iterator[Snapshot]:
         yield _read_site(record)
     elif _first_bytes(path).startswith(b"{"):
         with path.open("rb") as file:
-            yield _read_export(file)
+            yield _read_export(file, path)
+    elif not path.exists() and _LIKE_AN_ADDRESS.match(fspath(record)):
+        raise InputError(f"There is no file {path}. If that is a site, put https:// before it.")
     else:
         with open_store(path) as store:
             note, size = store.head()
@@ -87,7 +90,7 @@ def _read_site(record: Record) -> Snapshot:
     return Snapshot(str(note).encode(), published_entries(record, Checkpoint.parse(note.text).size))
 
 
-def _read_export(file: BinaryIO) -> Snapshot:
+def _read_export(file: BinaryIO, path: Path) -> Snapshot:
     size = file.seek(0, SEEK_END)
     file.seek(max(size - _LONGEST_LINE, 0))
     tail = file.read()
@@ -96,6 +99,8 @@ def _read_export(file: BinaryIO) -> Snapshot:
         ending = msgspec.json.decode(last_line, type=LastLine)
     except (msgspec.DecodeError, UnicodeDecodeError):
         ending = None
+    if ending is None and not _first_bytes(path).startswith(_EXPORT_START):
+        raise InputError(f"{path} is not a prekick ledger, export or receipt.")
     if ending is None or msgspec.json.encode(ending) != _without_line_end(last_line):
         raise VerificationError("The export does not end with its checkpoint: it was cut short.")
     file.seek(0)

@@ -76,8 +76,8 @@ def fail_each_call(disk, arguments, check, on=""):
         ran, hit = failing(call, fault, arguments, log)
         try:
             assert watched in hit.line
-            # An argument that cannot be examined is bad usage, to Typer and to `is_database`.
-            unexamined = ran.code == 2 and re.search("not readable|not a prekick ledger", ran.err)
+            # An argument that cannot be examined is bad usage, to Typer.
+            unexamined = ran.code == 2 and "not readable" in ran.err
             assert ran.code in (0, 4, -signal.SIGKILL) or (unexamined and ".jsonl" in hit.line)
             assert "Traceback" not in ran.err and "fault in prekick" not in ran.err
             assert ran.code != 4 or re.search(

@@ -252,3 +252,9 @@ def test_a_newer_format_cannot_be_checked_and_is_not_called_false(played):
     resign(played.path, [*entries(played.path), *later])
     for command in ("verify", "score"):
         assert "Upgrade prekick" in ok(command, played.path, code=4)["error"]
+
+
+def test_what_is_not_a_record_is_not_called_a_false_one(tmp_path):
+    (other := tmp_path / "settings.json").write_text('{"theme": "dark"}\n')
+    assert "not a prekick" in ok("verify", other, code=2)["error"]
+    assert "https://" in ok("verify", "example.org/tips", code=2)["error"]

@@ -7,7 +7,7 @@ import shutil
 import numpy as np
 import pytest
 
-from ledger import AnchorSettings, Ledger, Trust, verify
+from ledger import AnchorSettings, Ledger, Trust, scoring, verify
 from ledger.log.notes import WITNESS_KEY, Signer
 from ledger.record import published_check
 from ledger.record.published_differences import page_differences
@@ -131,6 +131,16 @@ def test_a_page_that_a_cache_kept_from_another_publish_is_a_doubt(varied, site_c
     publish(varied.book.path, site_copy)
     shutil.copy(varied.site / PAGE, site_copy / PAGE)
     assert_in_doubt(site_copy, f"{PAGE} was not published with this figures.json")
+
+
+def test_a_site_is_not_accused_by_later_code_of_the_same_version(site_copy, tmp_path, monkeypatch):
+    edit_figures(site_copy, lambda figures: sharp(figures).update(verdict="worded otherwise"))
+    assert_fails(site_copy, "worded otherwise")
+    changed = shutil.copytree(scoring.__path__[0], tmp_path / "scoring")
+    with (changed / "evidence.py").open("a") as file:
+        file.write("# A later commit.\n")
+    monkeypatch.setattr(scoring, "__path__", [str(changed)])
+    assert_in_doubt(site_copy, "wrote it")
 
 
 def test_another_release_that_agrees_is_confirmed(site_copy):

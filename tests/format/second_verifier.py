@@ -32,7 +32,7 @@ def read_export(path: Path) -> tuple[list[bytes], str]:
 
 def is_newer(body: bytes) -> bool:
     try:
-        entry = json.loads(body.decode())
+        entry = json.loads(body.decode(errors="replace"))
     except (ValueError, RecursionError):
         return False
     return (
@@ -43,34 +43,55 @@ def is_newer(body: bytes) -> bool:
     )
 
 
-def verify(bodies: list[bytes], note: str, owner_key: str | None = None) -> Verdict:
-    rules, leaves = Rules(), [leaf_hash(body) for body in bodies]
-    outcome, position = "accepted", None
-    try:
-        # 1. The checkpoint is a well-formed signed note.
-        checkpoint = read_checkpoint(note)
+class Reading:
+    """A record read so far. Give it each entry in turn, and then the checkpoint."""
 
-        # 2. Each entry is canonical, has the right seq and prev, and obeys its rules.
-        for position, body in enumerate(bodies):
-            if is_newer(body):
-                outcome = "newer"
-                break
+    def __init__(self) -> None:
+        self.rules = Rules()
+        self.leaves: list[bytes] = []
+        self.fault: Verdict | None = None
+        self.newer = False
+
+    def add(self, body: bytes) -> None:
+        """Step 2: each entry is canonical, has the right seq and prev, and obeys its rules."""
+        seq, prev = len(self.leaves), self.leaves[-1] if self.leaves else bytes(32)
+        self.leaves.append(leaf_hash(body))
+        self.newer = self.newer or is_newer(body)
+        if self.fault or self.newer:
+            return
+        try:
             entry = read_entry(body)
-            need(entry["seq"] == position, "seq is the position")
-            prev = leaves[position - 1] if position else bytes(32)
+            need(entry["seq"] == seq, "seq is the position")
             need(entry["prev"] == prev.hex(), "prev is the hash of the entry before")
-            rules.obey(entry)
-        position = None
+            self.rules.obey(entry)
+        except Broken as rule:
+            self.fault = Verdict("refused", seq, str(rule))
 
-        # 3. There are exactly SIZE entries, and their root is ROOT.
-        need(len(bodies) == checkpoint.size, "exactly SIZE entries")
-        need(tree_root(leaves) == checkpoint.root, "their root is ROOT")
+    def verdict(self, note: str, owner_key: str | None = None) -> Verdict:
+        try:
+            # Step 1: the checkpoint is a well-formed signed note.
+            checkpoint = read_checkpoint(note)
+            if self.fault:
+                return self.fault
 
-        # 4. The key in entry 0 signed the checkpoint. A newer genesis need not show one.
-        if rules.first:
-            need(checkpoint.origin == rules.first["origin"], "the origin of entry 0")
-            need(checkpoint.signed_by(read_key(rules.first["key"])), "signed by entry 0's key")
-            need(owner_key in (None, rules.first["key"]), "the owner's key")
-    except Broken as rule:
-        return Verdict("refused", position, str(rule))
-    return Verdict(outcome)
+            # Step 3: there are exactly SIZE entries, and their root is ROOT.
+            need(len(self.leaves) == checkpoint.size, "exactly SIZE entries")
+            need(tree_root(self.leaves) == checkpoint.root, "their root is ROOT")
+
+            # Step 4: the key in entry 0, which a newer genesis need not show, signed it.
+            if first := self.rules.first:
+                need(checkpoint.origin == first["origin"], "the origin of entry 0")
+                need(checkpoint.signed_by(read_key(first["key"])), "signed by entry 0's key")
+                need(owner_key in (None, first["key"]), "the owner's key")
+            elif owner_key:
+                need(checkpoint.signed_by(read_key(owner_key)), "signed by the owner's key")
+        except Broken as rule:
+            return Verdict("refused", None, str(rule))
+        return Verdict("newer" if self.newer else "accepted")
+
+
+def verify(bodies: list[bytes], note: str, owner_key: str | None = None) -> Verdict:
+    reading = Reading()
+    for body in bodies:
+        reading.add(body)
+    return reading.verdict(note, owner_key)

@@ -72,11 +72,13 @@ class Checkpoint:
 
 
 def read_checkpoint(note: str) -> Checkpoint:
-    need(not re.search("[\x00-\x09\x0b-\x1f\ufeff]", note), "no control byte or byte-order mark")
-    parts = re.fullmatch(r"((.+)\n([1-9][0-9]*)\n(.+)\n)\n((?:— [^ \n]+ [^ \n]+\n){1,100})", note)
+    need(not re.search("[\x00-\x09\x0b-\x1f]", note), "no byte below 0x20 but LF")
+    need(len(note.encode()) <= 2**20, "at most 2^20 bytes")
+    parts = re.fullmatch(r"((.+)\n([1-9][0-9]{0,17})\n(.+)\n)\n((?:— .+ .+\n){1,100})", note)
     if not parts:
         raise Broken("three lines, an empty one, and 1 to 100 signature lines")
     text, origin, size, root, lines = parts.groups()
     need(len(binary(root)) == 32, "a root of 32 bytes")
     signatures = [(key_name(n), binary(data)) for n, data in re.findall("— (.+) (.+)\n", lines)]
+    need(all(len(data) > 4 for _, data in signatures), "a key id and at least one byte more")
     return Checkpoint(origin, int(size), binary(root), text.encode(), signatures)

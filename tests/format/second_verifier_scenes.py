@@ -1,0 +1,185 @@
+"""Small valid runs of entries to change. References count from the start of the run."""
+
+from .second_verifier_forging import V1_ENTRIES, base64, cover_of, public_key, spelt
+from .second_verifier_mutants import FINE_ODDS, LONG_SETTINGS, LONG_TEXT, shifted
+
+MORNING, KICKOFF, EVENING = (f"2025-03-01T{hour}:00:00Z" for hour in ("09", "15", "21"))
+MIDNIGHT = "2025-02-28T23:00:00Z"
+HASH = "ab" * 32
+HISTORY = {"retrospective": True, "logged": MORNING}
+SOURCE = {"name": "E0.csv", "sha256": HASH}
+WITNESS = public_key("witness.invalid/a", b"\x04")
+
+
+def entry(kind, at=MORNING, **fields):
+    return {"kind": kind, "seq": 0, "prev": HASH, "at": at, **fields}
+
+
+def fixture(kickoff=KICKOFF, **more):
+    return entry("fixture", home="Hull", away="Coventry", kickoff=kickoff, **more)
+
+
+def forecast(on=0, market="1x2", p=(5 * 10**8, 3 * 10**8, 2 * 10**8), **more):
+    return entry("forecast", model="goals", fixture=on, market=market, p=list(p), **more)
+
+
+def bet(on=(0,), pick="1x2 home", odds="2.5", stake="10", **more):
+    legs = [{"fixture": seq, "pick": pick, "odds": odds} for seq in on]
+    return entry("bet", model="tips", legs=legs, stake=stake, **more)
+
+
+def sealed(opening):
+    fields = {"cover": cover_of(opening), "commitment": HASH, "scheme": "none", "box": "AAECAw=="}
+    return entry("sealed", opening["at"], **fields)
+
+
+def reveal(opening, seq):
+    return entry("reveal", EVENING, salt=HASH, opening=opening | {"seq": seq})
+
+
+def result(on=(0,), kickoff=KICKOFF, at=EVENING, **more):
+    clubs = {"home": "Hull", "away": "Coventry"}
+    return entry("result", at, fixtures=list(on), goals=[2, 1], **clubs, kickoff=kickoff, **more)
+
+
+def void(on=(0,), **more):
+    return entry("void", fixtures=list(on), reason="Postponed", **more)
+
+
+def prices(market, *odds):
+    return {"market": market, "book": "Pinnacle", "odds": list(odds)}
+
+
+def trial(settings="{}"):
+    span = {"competition": "E0", "first": "2025-02-01", "last": "2025-02-22", "clubs": ["A", "B"]}
+    tested = {"competitions": ["E0", "E1"], "test_from": MORNING, "test_to": MORNING, "matches": 8}
+    return entry("trial", model="goals", settings=settings, data=HASH, **tested, spans=[span])
+
+
+def twice(last, *before):
+    """The entry to be changed follows a valid twin, which a cache might take it for."""
+    return [*before, last, last]
+
+
+def opened(opening):
+    return [*TWO, sealed(opening), sealed(opening), reveal(opening, 2), reveal(opening, 3)]
+
+
+TWO = [fixture(), fixture()]
+LAY = bet(lay=True, commission="0.02", ref="slip 1")
+CLOSING = [prices("1x2", "2", "3.6", "3.8"), prices("ou2.5", "1.9", "2")]
+IN_FULL = {"timed": False, "competition": "E0", "closing": CLOSING, "source": SOURCE}
+ANCHORS = {
+    "public_authorities": True,
+    "authorities": ["http://tsa.invalid/a", "http://tsa.invalid/b"],
+    "roots": "-----BEGIN CERTIFICATE-----\n",
+    "witnesses": [{"key": WITNESS, "url": "http://witness.invalid"}],
+}
+GENESIS = V1_ENTRIES[0]
+PRELUDE = [
+    {name: GENESIS[name] for name in GENESIS if name != "predecessor"},
+    # Values that are valid here, and that changes put in fields where they are not.
+    fixture(competition=LONG_TEXT),
+    result([1], closing=[prices("ah-0.75", FINE_ODDS, "2"), prices("ou2", "1000000", "2")]),
+    forecast(1, p=[10**9, 0, 0], **HISTORY),
+    bet([1], stake="1000000000", commission="0.5"),
+    entry("staking", model="1", rule=""),
+    trial(LONG_SETTINGS),
+]
+SCENES = {
+    "upgrade": [entry("upgrade", format=2)],
+    "anchors": twice(entry("anchors", **ANCHORS)),
+    "alias": twice(entry("alias", name="Hull City", club="Hull")),
+    "fixture": twice(fixture(MIDNIGHT, timed=False, competition="E0")),
+    "reschedule": twice(entry("reschedule", fixture=0, kickoff=EVENING), fixture()),
+    "forecast": twice(forecast(0, "ou2.5", [6 * 10**8, 4 * 10**8]), fixture()),
+    "old forecast": twice(forecast(at=EVENING, **HISTORY), fixture()),
+    "lay": twice(LAY, fixture()),
+    "old accumulator": twice(bet([0, 1], at=EVENING, **HISTORY), *TWO),
+    "sealed forecast": twice(sealed(forecast()), fixture()),
+    "sealed accumulator": twice(sealed(bet([0, 1])), *TWO),
+    "revealed forecast": opened(forecast()),
+    "revealed lay": opened(LAY),
+    "withdraw": [
+        fixture(),
+        bet(),
+        bet(),
+        *(entry("withdraw", bet=n, reason="Ill") for n in (1, 2)),
+    ],
+    "result": twice(result([0, 1], MIDNIGHT, **IN_FULL, reason="Misread"), *TWO),
+    "void": twice(void([0, 1], source=SOURCE), *TWO),
+    "timestamp": [fixture(), *(entry("timestamp", size=size, token="AAAA") for size in (1, 2))],
+    "cosignature": twice(
+        entry("cosignature", size=1, witness=WITNESS, signature=base64(bytes(76))), fixture()
+    ),
+    "trial": twice(trial()),
+    "staking": twice(entry("staking", model="goals", rule="flat 1")),
+}
+
+
+def limits():
+    """Yield runs at and just past the limits that no change to one field can reach."""
+    for count in (25, 26):
+        many = [fixture()] * count
+        yield [*many, bet(range(count), odds="2")]
+        yield [*many, sealed(bet(range(count)))]
+        yield [*many, sealed(bet(range(count))), reveal(bet(range(count), odds="2"), count)]
+    for count in (1000, 1001):
+        yield from ([*[fixture()] * count, ruling(range(count))] for ruling in (result, void))
+    for odds in ("1000", "1000.000001"):
+        treble = bet(range(3), odds=odds)
+        yield [*TWO, fixture(), treble]
+        yield [*TWO, fixture(), sealed(treble), reveal(treble, 3)]
+    yield [*TWO, bet([0, 1], lay=True)]
+    for hidden in (
+        bet(odds="999999.999999", stake="999999999.999999", lay=True),
+        bet(odds="1.000001", stake="0.000001", lay=True),
+        *(bet([0, 1], pick) for pick in ("dc 12", "btts no", "total over 3", "score 1-0")),
+        bet([0, 1], lay=True),
+        *(make(**more) for make in (forecast, bet) for more in (HISTORY, {"logged": MORNING})),
+        *(make(retrospective=True) for make in (forecast, bet)),
+    ):
+        yield opened(hidden)
+    yield [*opened(LAY), reveal(LAY, 3)]
+    yield [*opened(LAY), entry("withdraw", bet=3)]
+    yield [*opened(forecast()), entry("withdraw", bet=3)]
+    yield [fixture(), bet(), reveal(bet(), 1)]
+    yield [fixture(), result(closing=[CLOSING[0], CLOSING[0] | {"book": "Another"}])]
+    yield from ([GENESIS], [entry("upgrade", format=1)])
+
+
+def of_length(length, seq):
+    """Return an entry that is exactly this many bytes long when it stands at `seq`."""
+    short = entry("anchors", roots="") | {"seq": seq}
+    return short | {"roots": "x" * (length - len(spelt(short)))}
+
+
+def next_in_story(random, kinds):
+    """Return an entry that may or may not be allowed after entries of these kinds."""
+
+    def moment():
+        hours = random.choice((-72, -48, -24, -12, 0, 0, 0, 0, 12, 12, 24, 24, 48, 60, 72))
+        return shifted(hours * 3600 + random.choice((-1, 0, 0)))("2025-03-01T00:00:00Z")
+
+    def earlier(*wanted):
+        fitting = [seq for seq, kind in enumerate(kinds) if kind in wanted][-3:]
+        if fitting and random.random() < 0.93:
+            return random.choice(fitting)
+        return random.randrange(len(kinds) + 2)
+
+    def maybe(**fields):
+        return fields if random.random() < 0.35 else {}
+
+    at, on = moment(), [earlier("fixture") for _ in range(random.choice((1, 1, 2)))]
+    return random.choice(
+        [
+            fixture(moment(), **maybe(timed=False)),
+            *[entry("reschedule", at, fixture=on[0], kickoff=moment())] * 2,
+            forecast(on[0], at=at, **maybe(retrospective=True)),
+            bet(on, at=at, **maybe(retrospective=True)),
+            sealed(random.choice([bet(on, at=at), forecast(on[0], at=at)])),
+            *[entry("withdraw", at, bet=earlier("bet", "sealed"))] * 2,
+            result(on, moment(), at, **maybe(timed=False), **maybe(reason="Misread")),
+            void(on, at=at),
+        ]
+    )

@@ -1,0 +1,209 @@
+"""prekick and a verifier written from docs/format.md must agree on records that the owner forges.
+
+PREKICK_MUTANTS=20 makes each sample twenty times as large, and PREKICK_SEED draws other samples.
+"""
+
+import os
+from collections import defaultdict
+from functools import cache
+from itertools import chain, zip_longest
+from random import Random
+
+import pytest
+
+from .second_verifier import Verdict, read_export, verify
+from .second_verifier_forging import BATCH, V1, V1_ENTRIES, Forgery, public_key, renumbered, signed
+from .second_verifier_mutants import (
+    BALL,
+    CHARACTERS,
+    CHECKPOINT_TEXTS,
+    SIGNATURE_LINES,
+    changes_by_field,
+)
+from .second_verifier_referee import Referee
+from .second_verifier_scenes import (
+    GENESIS,
+    PRELUDE,
+    SCENES,
+    entry,
+    forecast,
+    limits,
+    next_in_story,
+    of_length,
+)
+from .second_verifier_spelling import KINDS
+
+SCALE = int(os.environ.get("PREKICK_MUTANTS", "1"))
+COMMON_FIELDS = ("kind", "seq", "prev", "at")
+WRONG_TYPE = ("a string", "a list", "an object", "true or false", "the one spelling")
+# A batch is decoded before its rules are checked, so a later fault could hide the first one.
+AFTERWARDS = (forecast(1), forecast(1), forecast(0), entry("alias", name=1, club=""))
+
+
+@pytest.fixture
+def referee(tmp_path):
+    return Referee(tmp_path)
+
+
+@pytest.fixture
+def random(request):
+    return Random(f"{request.node.name} {os.environ.get('PREKICK_SEED', '')}")
+
+
+def some(random, items, count):
+    return random.sample(items, min(count * SCALE, len(items)))
+
+
+@cache
+def prelude(length=0):
+    """Return a valid record to build on. The longer ones grow from the shorter."""
+    if not length:
+        return Forgery().extend(PRELUDE)
+    shorter = prelude(length - 1 if length > BATCH - 8 else 0)
+    return shorter.fork().extend([forecast(1)] * (length - len(shorter)))
+
+
+def staged(record, scene, changes=None):
+    return record.fork().extend(renumbered(scene, lambda seq: seq + len(record)), changes)
+
+
+def compare_scenes(referee, cases):
+    """Return the refused cases, and why. The rest share one record, past its first batch."""
+    refused, together, sharing = [], prelude(BATCH), 0
+    for case in cases:
+        alone = staged(prelude(), *case)
+        # A change to a reference can be valid in one place and not in another.
+        if alone.sound and (longer := staged(together, *case)).sound:
+            together, sharing = longer, sharing + 1
+        elif (verdict := referee.compare(alone)).outcome == "refused":
+            refused.append((case, verdict.why))
+    referee.compare(together, cases=sharing)
+    return refused
+
+
+def changes_to(entry, random, in_full):
+    """Yield the usual changes to each field, or a sample of them, and a few of the rare ones."""
+    for path, usual, rare in changes_by_field(entry):
+        yield from usual if in_full(path) else some(random, usual, 2)
+        yield from some(random, rare, 1)
+
+
+@cache
+def first_scene_with():
+    """Several scenes share a field. The first of them takes every change to it."""
+    owners = {("forecast", (field,)): "forecast" for field in COMMON_FIELDS}
+    for name, (*_, last) in SCENES.items():
+        for path, *_ in changes_by_field(last):
+            if not path or path[0] not in COMMON_FIELDS:
+                owners.setdefault((last["kind"], path), name)
+    return owners
+
+
+def one_for_each_rule_first(refused):
+    """Order cases so that a short sample breaks many rules, and a mere wrong type comes last."""
+    by_rule = defaultdict(list)
+    for case, why in sorted(refused, key=lambda each: each[1] in WRONG_TYPE):
+        by_rule[why].append(case)
+    return [case for case in chain(*zip_longest(*by_rule.values())) if case]
+
+
+def test_the_second_verifier_accepts_the_version_1_record_under_its_key_alone():
+    record = read_export(V1 / "record.jsonl")
+    assert verify(*record, GENESIS["key"]) == Verdict("accepted")
+    assert verify(*record, public_key("another")) == Verdict("refused")
+
+
+def test_the_scenes_hold_every_field_of_every_kind():
+    changed = [GENESIS, *(scene[-1] for scene in SCENES.values())]
+    assert {(entry["kind"], field) for entry in changed for field in entry} == {
+        (kind, field) for kind in KINDS for field in (*COMMON_FIELDS, *KINDS[kind])
+    }
+
+
+@pytest.mark.parametrize("name", SCENES)
+def test_a_change_to_any_field_in_the_first_batch_and_a_later_one(name, referee, random):
+    *before, last = scene = SCENES[name]
+    mine = {path for (_, path), owner in first_scene_with().items() if owner == name}
+    assert not staged(prelude(), scene).reading.fault
+    cases = [(scene, {len(before): c}) for c in changes_to(last, random, mine.__contains__)]
+    random.shuffle(cases)
+    by_field = defaultdict(list)
+    for case, why in compare_scenes(referee, cases):
+        by_field[case[1][len(before)].path].append((case, why))
+    for path, refused in by_field.items():
+        for case in one_for_each_rule_first(refused)[: SCALE if path in mine else SCALE // 4]:
+            # The changed entry either opens the second batch, or follows its twin there.
+            start = prelude(random.choice((BATCH - len(before), BATCH, BATCH)))
+            referee.compare(staged(start, *case).extend([random.choice(AFTERWARDS)]))
+    referee.require_agreement(accepted=0 if name == "upgrade" else 1, refused=10)
+
+
+def test_a_change_to_any_field_of_entry_0(referee, random):
+    for change in changes_to(GENESIS, random, lambda path: set(path).isdisjoint(COMMON_FIELDS)):
+        referee.compare(Forgery().extend([GENESIS], {0: change}))
+    referee.require_agreement(accepted=20, refused=100)
+
+
+def test_a_ledger_of_any_name(referee):
+    names = [f"a{letter}b" for letter in CHARACTERS.replace("\ud800", "")]
+    for name in [*names, "\ufeffa", "a" * 256, BALL * 255]:
+        genesis = PRELUDE[0] | {"origin": name, "key": public_key(name)}
+        referee.compare(Forgery(name).extend([genesis]))
+    referee.require_agreement(accepted=15, refused=15)
+
+
+def test_a_change_to_the_checkpoint(referee):
+    text = prelude().text()
+    for edit in CHECKPOINT_TEXTS:
+        referee.compare(prelude(), signed(edit(text)))
+    for edit in SIGNATURE_LINES:
+        referee.compare(prelude(), edit(signed(text)))
+    referee.require_agreement(accepted=5, refused=30)
+
+
+def test_limits_and_seals(referee, random):
+    refused = compare_scenes(referee, [(scene,) for scene in limits()])
+    for case, _ in some(random, refused, 4):
+        referee.compare(staged(prelude(BATCH), *case))
+    for start in (prelude(), prelude(BATCH)):
+        for length in (65_535, 65_536):
+            referee.compare(start.fork().extend([of_length(length, len(start))]))
+    referee.require_agreement(accepted=10, refused=20)
+
+
+def test_stories_whose_times_fall_on_the_boundaries(referee, random):
+    for story in range(8 * SCALE):
+        start = prelude(BATCH) if story % 20 == 19 else prelude()
+        told, record = [], start
+        for _ in range(60):
+            added = next_in_story(random, [each["kind"] for each in told])
+            longer = record.fork().extend([renumbered(added, len(start).__add__)])
+            if longer.sound:
+                told, record = [*told, added], longer
+            else:
+                referee.compare(longer)
+        referee.compare(record, cases=len(told))
+    referee.require_agreement(accepted=100, refused=100)
+
+
+def test_the_version_1_record_changed_and_reordered(referee, random):
+    referee.compare(Forgery().extend(V1_ENTRIES))
+    for attempt in range(12 * SCALE):
+        order, changes = list(range(len(V1_ENTRIES))), {}
+        # By kind, since most of the record is fixtures, forecasts and results.
+        kind = random.choice(sorted({each["kind"] for each in V1_ENTRIES}))
+        seq = random.choice([each["seq"] for each in V1_ENTRIES if each["kind"] == kind])
+        match attempt % 4:
+            case 0:
+                order.insert(random.randrange(len(order)), order.pop(seq))
+            case 1:
+                order[seq : seq + 1] = random.choice(([], [seq, seq]))
+            case _:
+                _, usual, rare = random.choice(list(changes_by_field(V1_ENTRIES[seq])))
+                changes = {seq: random.choice(usual + rare[::10])}
+        moved_to = {old: new for new, old in enumerate(order)}
+        entries = renumbered(
+            [V1_ENTRIES[old] for old in order], lambda n, to=moved_to: to.get(n, n)
+        )
+        referee.compare(Forgery().extend(entries, changes), as_file=attempt % 3 == 0)
+    referee.require_agreement(accepted=1, refused=1)

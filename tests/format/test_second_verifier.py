@@ -35,6 +35,7 @@ from .second_verifier_spelling import KINDS
 
 SCALE = int(os.environ.get("PREKICK_MUTANTS", "1"))
 COMMON_FIELDS = ("kind", "seq", "prev", "at")
+FILLER = entry("alias", name="a", club="b")
 WRONG_TYPE = ("a string", "a list", "an object", "true or false", "the one spelling")
 # A batch is decoded before its rules are checked, so a later fault could hide the first one.
 AFTERWARDS = (forecast(1), forecast(1), forecast(0), entry("alias", name=1, club=""))
@@ -60,7 +61,7 @@ def prelude(length=0):
     if not length:
         return Forgery().extend(PRELUDE)
     shorter = prelude(length - 1 if length > BATCH - 8 else 0)
-    return shorter.fork().extend([forecast(1)] * (length - len(shorter)))
+    return shorter.fork().extend([FILLER] * (length - len(shorter)))
 
 
 def staged(record, scene, changes=None):
@@ -130,8 +131,10 @@ def test_a_change_to_any_field_in_the_first_batch_and_a_later_one(name, referee,
     by_field = defaultdict(list)
     for case, why in compare_scenes(referee, cases):
         by_field[case[1][len(before)].path].append((case, why))
+    # These are slow, so a short run takes one for each field that has no parts of its own.
+    plain = mine - {path[:-1] for path in by_field}
     for path, refused in by_field.items():
-        for case in one_for_each_rule_first(refused)[: SCALE if path in mine else SCALE // 4]:
+        for case in one_for_each_rule_first(refused)[: SCALE if path in plain else SCALE // 2]:
             # The changed entry either opens the second batch, or follows its twin there.
             start = prelude(random.choice((BATCH - len(before), BATCH, BATCH)))
             referee.compare(staged(start, *case).extend([random.choice(AFTERWARDS)]))

@@ -54,6 +54,7 @@ class Referee:
         whole = lines.count(b"\n") == len(bodies) + 1 and b"\r" not in lines
         if whole and lines.startswith(b"{") and not as_file:
             path = self.folder / "record.jsonl"
+            path.unlink(missing_ok=True)  # Overwriting a file can wait for the disk.
             path.write_bytes(lines)
             return path
         path = shutil.copy(V1 / "ledger.db", self.folder / "ledger.db")

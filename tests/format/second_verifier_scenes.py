@@ -145,7 +145,25 @@ def limits():
     yield [*opened(forecast()), entry("withdraw", bet=3)]
     yield [fixture(), bet(), reveal(bet(), 1)]
     yield [fixture(), result(closing=[CLOSING[0], CLOSING[0] | {"book": "Another"}])]
+    yield [fixture() | {"away": "Hull"}]
     yield from ([GENESIS], [entry("upgrade", format=1)])
+
+
+def deadlines():
+    """Yield runs that turn on one second, or on what has become of a fixture."""
+    withdrawal = entry("withdraw", bet=1)
+    moved = entry("reschedule", fixture=0, kickoff=EVENING)
+    for second in (-1, 0):
+        at = shifted(second)(KICKOFF)
+        for last in (forecast(), bet(), sealed(bet()), withdrawal, moved, result()):
+            yield [fixture(), bet(), last | {"at": at}]
+        for hours in (0, 24):
+            at = shifted(hours * 3600 + second)(MIDNIGHT)
+            for last in (forecast(), moved):
+                yield [fixture(MIDNIGHT, timed=False), last | {"at": at}]
+    for ruling in ([result()], [void()], [result(), void()]):
+        for last in (withdrawal, moved, result()):
+            yield [fixture(), bet(), *ruling, last]
 
 
 def of_length(length, seq):

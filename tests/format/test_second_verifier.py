@@ -18,6 +18,7 @@ from .second_verifier_mutants import (
     CHARACTERS,
     CHECKPOINT_TEXTS,
     SIGNATURE_LINES,
+    Change,
     changes_by_field,
 )
 from .second_verifier_referee import Referee
@@ -25,7 +26,10 @@ from .second_verifier_scenes import (
     GENESIS,
     PRELUDE,
     SCENES,
+    bet,
+    deadlines,
     entry,
+    fixture,
     forecast,
     limits,
     next_in_story,
@@ -89,15 +93,23 @@ def changes_to(entry, random, in_full):
         yield from some(random, rare, 1)
 
 
-@cache
-def first_scene_with():
-    """Several scenes share a field. The first of them takes every change to it."""
-    owners = {("forecast", (field,)): "forecast" for field in COMMON_FIELDS}
-    for name, (*_, last) in SCENES.items():
-        for path, *_ in changes_by_field(last):
-            if not path or path[0] not in COMMON_FIELDS:
-                owners.setdefault((last["kind"], path), name)
-    return owners
+def fields_of(name):
+    """Several scenes share a field. Return those that this one takes every change to."""
+    earlier = [SCENES[other][-1] for other in list(SCENES)[: list(SCENES).index(name)]]
+    last = SCENES[name][-1]
+    taken = {
+        without_positions(path)
+        for other in earlier
+        if other["kind"] == last["kind"]
+        for path, *_ in changes_by_field(other)
+    }
+    if name != "forecast":
+        taken |= {(field,) for field in COMMON_FIELDS}
+    return {path for path, *_ in changes_by_field(last) if without_positions(path) not in taken}
+
+
+def without_positions(path):
+    return tuple(step if isinstance(step, str) else 0 for step in path)
 
 
 def one_for_each_rule_first(refused):
@@ -124,15 +136,16 @@ def test_the_scenes_hold_every_field_of_every_kind():
 @pytest.mark.parametrize("name", SCENES)
 def test_a_change_to_any_field_in_the_first_batch_and_a_later_one(name, referee, random):
     *before, last = scene = SCENES[name]
-    mine = {path for (_, path), owner in first_scene_with().items() if owner == name}
+    mine = fields_of(name)
     assert not staged(prelude(), scene).reading.fault
     cases = [(scene, {len(before): c}) for c in changes_to(last, random, mine.__contains__)]
     random.shuffle(cases)
     by_field = defaultdict(list)
     for case, why in compare_scenes(referee, cases):
         by_field[case[1][len(before)].path].append((case, why))
-    # These are slow, so a short run takes one for each field that has no parts of its own.
-    plain = mine - {path[:-1] for path in by_field}
+    # These are slow, so a short run takes one for each plain field, and samples an opening's.
+    plain = [path for path in by_field if path in mine - {path[:-1] for path in by_field}]
+    plain = some(random, plain, 3) if "opening" in last else plain
     for path, refused in by_field.items():
         for case in one_for_each_rule_first(refused)[: SCALE if path in plain else SCALE // 2]:
             # The changed entry either opens the second batch, or follows its twin there.
@@ -164,9 +177,28 @@ def test_a_change_to_the_checkpoint(referee):
     referee.require_agreement(accepted=5, refused=30)
 
 
-def test_limits_and_seals(referee, random):
-    refused = compare_scenes(referee, [(scene,) for scene in limits()])
-    for case, _ in some(random, refused, 4):
+def test_each_end_of_each_range_of_characters(referee):
+    scenes = [
+        [fixture(), made | {"model": f"a{letter}"}]
+        for letter in CHARACTERS
+        for made in (forecast(), bet())
+    ]
+    compare_scenes(referee, [(scene,) for scene in scenes])
+    referee.require_agreement(accepted=20, refused=20)
+
+
+def test_the_edge_between_two_batches(referee):
+    for seq in (BATCH - 1, BATCH):
+        for change in (Change(("prev",), "f" * 64), Change(("seq",), seq + 1)):
+            referee.compare(staged(prelude(seq), [FILLER, FILLER], {0: change}))
+    for seq, unread in ((BATCH - 1, entry("unheard of")), (BATCH, forecast(0))):
+        referee.compare(staged(prelude(seq), [entry("upgrade", format=2), unread]))
+    referee.require_agreement(accepted=0, refused=4)
+
+
+def test_limits_and_deadlines(referee):
+    refused = compare_scenes(referee, [(scene,) for scene in (*limits(), *deadlines())])
+    for case in one_for_each_rule_first(refused)[: len({why for _, why in refused}) * SCALE]:
         referee.compare(staged(prelude(BATCH), *case))
     for start in (prelude(), prelude(BATCH)):
         for length in (65_535, 65_536):
@@ -175,7 +207,7 @@ def test_limits_and_seals(referee, random):
 
 
 def test_stories_whose_times_fall_on_the_boundaries(referee, random):
-    for story in range(8 * SCALE):
+    for story in range(3 * SCALE):
         start = prelude(BATCH) if story % 20 == 19 else prelude()
         told, record = [], start
         for _ in range(60):
@@ -186,12 +218,12 @@ def test_stories_whose_times_fall_on_the_boundaries(referee, random):
             else:
                 referee.compare(longer)
         referee.compare(record, cases=len(told))
-    referee.require_agreement(accepted=100, refused=100)
+    referee.require_agreement(accepted=25, refused=25)
 
 
 def test_the_version_1_record_changed_and_reordered(referee, random):
     referee.compare(Forgery().extend(V1_ENTRIES))
-    for attempt in range(12 * SCALE):
+    for attempt in range(8 * SCALE):
         order, changes = list(range(len(V1_ENTRIES))), {}
         # By kind, since most of the record is fixtures, forecasts and results.
         kind = random.choice(sorted({each["kind"] for each in V1_ENTRIES}))

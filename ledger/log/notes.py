@@ -54,6 +54,13 @@ def is_key_name(name: str) -> bool:
     )
 
 
+def _has_small_order(public: bytes) -> bool:
+    """Anybody can sign under these eight points, so an owner could disown the record."""
+    y_squared = (int.from_bytes(public, "little") % 2**255) ** 2
+    of_order_eight = 121665 * y_squared**2 - 121666 * (2 * y_squared - 1)
+    return y_squared * (y_squared - 1) * of_order_eight % (2**255 - 19) == 0
+
+
 class Signature(Struct, frozen=True):
     """One signature line. `blob` is the key id followed by whatever that type of key signs with."""
 
@@ -84,7 +91,8 @@ class VerifierKey(Struct, frozen=True):
         name, _, rest = vkey.strip().partition("+")
         try:
             key = cls(name, key_type, from_base64(rest.partition("+")[2])[1:])
-            if is_key_name(name) and len(key.public) == _KEY_SIZE and str(key) == vkey.strip():
+            is_sound = len(key.public) == _KEY_SIZE and not _has_small_order(key.public)
+            if is_key_name(name) and is_sound and str(key) == vkey.strip():
                 return key
         except VerificationError:
             pass
@@ -109,6 +117,8 @@ class VerifierKey(Struct, frozen=True):
 
     def check_cosignature(self, text: str, signature: Signature) -> int:
         """Return the Unix time at which this witness cosigned the checkpoint `text`."""
+        if not self.made(signature):
+            raise VerificationError(f"the cosignature is not under the key of {self.name}.")
         time = int.from_bytes(signature.blob[_KEY_ID_SIZE : _KEY_ID_SIZE + _TIME_SIZE])
         self._verify(signature.blob[_KEY_ID_SIZE + _TIME_SIZE :], _cosigned_message(text, time))
         if not 0 < time <= _END_OF_YEAR_9999:

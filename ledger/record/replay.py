@@ -20,6 +20,14 @@ Listener = Callable[[list[bytes], list[AnyEntry]], None]
 """Sees each batch that has passed the rules. Nothing is verified until `replay` returns."""
 
 
+class NewerFormatError(UnavailableError):
+    """The entries cannot be read, but their tree can still be held to an earlier checkpoint."""
+
+    def __init__(self, message: str, checkpoint: Checkpoint, root_at: Callable[[int], bytes]):
+        super().__init__(message)
+        self.checkpoint, self.root_at = checkpoint, root_at
+
+
 class VerifiedLog(NamedTuple):
     genesis: Genesis
     key: VerifierKey
@@ -69,15 +77,14 @@ def replay(
         )
 
     # 4. The checkpoint is signed by the key in entry 0, which is the key that the reader expects.
-    if chain.genesis is None:
-        if expected:
-            note.check(expected)
-        raise chain.newer or VerificationError("it is missing.", 0)
-    key = check_signer(note, chain.genesis, expected)
+    if chain.genesis:
+        key = check_signer(note, chain.genesis, expected)
+    elif expected:
+        note.check(expected)
 
     # Only now, so that a stranger's edit cannot pass itself off as a newer format.
-    if chain.newer:
-        raise chain.newer
+    if chain.newer or not chain.genesis:
+        raise NewerFormatError(str(chain.newer), checkpoint, tree.root)
     return VerifiedLog(
         _in_a_known_zone(chain.genesis),
         key,

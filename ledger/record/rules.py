@@ -6,7 +6,7 @@ from typing import Any
 
 from ledger.errors import InputError
 from ledger.football.matches import WINDOW_DAYS, Match, match_day
-from ledger.log.notes import Checkpoint, Note, VerifierKey
+from ledger.log.notes import Checkpoint, Note, VerifierKey, is_key_name
 from ledger.record import seals
 from ledger.record.entries import (
     FORMAT,
@@ -74,10 +74,14 @@ class Book:
     def _genesis(self, entry: Genesis) -> None:
         if not 1 <= entry.format <= FORMAT:
             raise InputError(f"There is no format {entry.format}.")
-        if entry.seq != 0 or VerifierKey.parse(entry.key).name != entry.origin:
+        key = VerifierKey.parse(entry.key)
+        if entry.seq != 0 or (key.name, str(key)) != (entry.origin, entry.key):
             raise InputError("Only entry 0 opens a ledger, with a key named as the ledger is.")
         if entry.predecessor:
-            Checkpoint.parse(Note.parse(entry.predecessor.encode()).text)
+            text = Note.parse(entry.predecessor.encode()).text
+            earlier = Checkpoint.parse(text)
+            if earlier.text != text or not earlier.size or not is_key_name(earlier.origin):
+                raise InputError("The predecessor is not the checkpoint of a ledger.")
 
     def _upgrade(self, entry: Upgrade) -> None:
         raise InputError("An upgrade must raise the format version.")

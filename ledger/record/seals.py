@@ -1,7 +1,7 @@
 """Sealing a forecast or bet so that it is fixed now and readable later."""
 
 import os
-from decimal import Decimal
+from decimal import Context, Decimal, localcontext
 from hashlib import sha256
 from typing import TYPE_CHECKING, cast
 
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
 
 SCHEME = "hkdf-sha256-chacha20-poly1305"
+_EXACT = Context(prec=40)  # The calling program may have set its own.
 _SALT_SIZE = 32
 _NONCE_SIZE = 12
 # Room for the longest opening there can be, so that the length says nothing of the pick.
@@ -26,9 +27,10 @@ def cover_of(entry: Forecast | Bet) -> Cover:
         picks, risk = [picks_of(entry.market)[0]], None
     else:
         picks, amount = [stored_pick(leg.pick) for leg in entry.legs], Decimal(entry.stake)
-        if entry.lay:
-            amount *= Decimal(entry.legs[0].odds) - 1
-        risk = f"{amount.normalize():f}"
+        with localcontext(_EXACT):
+            if entry.lay:
+                amount *= Decimal(entry.legs[0].odds) - 1
+            risk = f"{amount.normalize():f}"
     families = tuple(cast(Family, pick.family) for pick in picks)
     return Cover(entry.model, fixtures_of(entry), families, risk)
 

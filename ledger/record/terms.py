@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from decimal import Decimal
 from functools import lru_cache
 from math import floor, prod
 
@@ -82,7 +83,7 @@ def check_source(source: Provenance) -> None:
 
 @lru_cache(maxsize=65536)
 def checked_odds(odds: str) -> float:
-    if not (_is_a(Number, odds) and 1 < float(odds) <= MAX_ODDS):
+    if not (_is_a(Number, odds) and 1 < Decimal(odds) <= MAX_ODDS):
         raise InputError(f"Odds of {odds[:30]!r} cannot be: give odds above 1, up to {MAX_ODDS:,}.")
     return float(odds)
 

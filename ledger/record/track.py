@@ -10,16 +10,16 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import ArrayLike
 
-from ledger.errors import VerificationError
 from ledger.football.clubs import Clubs
-from ledger.log.notes import Checkpoint, VerifierKey
+from ledger.log.notes import VerifierKey
 from ledger.record.closing import Closing, closing_columns
 from ledger.record.entries import Timestamp
+from ledger.record.extension import compare_with_earlier
 from ledger.record.facts import STATUSES, FactTable
 from ledger.record.gathering import Gathered
 from ledger.record.lookup import Results
 from ledger.record.proofs import GRADES, Proofs
-from ledger.record.replay import VerifiedLog, replay
+from ledger.record.replay import NewerFormatError, VerifiedLog, replay
 from ledger.record.snapshots import Record, open_record
 from ledger.record.standing import BetStanding, forecast_standing
 from ledger.record.trust import Trust, owners_roots, read_checkpoint_file, read_roots, split_witness
@@ -147,21 +147,20 @@ def load_track(
     trust, gathered = trust or Trust(), Gathered()
     roots = read_roots(trust.timestamp_roots)
     seen = None if trust.since is None else read_checkpoint_file(trust.since)
-    with open_record(record) as snapshot:
-        log = replay(snapshot, trust.key, gathered)
+    try:
+        with open_record(record) as snapshot:
+            log = replay(snapshot, trust.key, gathered)
+    except NewerFormatError as unread:
+        compare_with_earlier(unread, seen, trust)  # Or an upgrade would hide a fork.
+        raise
     gathered.finish(log)
     if as_owner and (anchors := gathered.anchors):
         roots = owners_roots(anchors)
         trust = Trust(as_of=trust.as_of, witnesses=[witness.key for witness in anchors.witnesses])
     track = TrackRecord(log, gathered, trust, roots)
+    track.since, track.witnesses_asked = compare_with_earlier(log, seen, trust)
     if seen:
-        checkpoint = Checkpoint.parse(seen.text)
-        _require_extension(log, checkpoint, "the checkpoint that you kept")
         seen.check(log.key)
-        track.since = checkpoint.size
-    for witness, url in track.witnesses.items():
-        if url:
-            track.witnesses_asked[witness] = _ask_witness(log, witness, url)
     return track
 
 
@@ -187,31 +186,3 @@ def _readers_sources(trust: Trust, ledger_zone: str) -> list[MatchFile]:
 
 def _times(file: MatchFile) -> list[datetime]:
     return [report.match.kickoff for report in file.reports if report.match.timed]
-
-
-def _ask_witness(log: VerifiedLog, witness: VerifierKey, url: str) -> int | None:
-    from ledger.log.witness_client import latest
-
-    answer = latest(url, witness, log.genesis.origin)
-    if answer is None:
-        return None
-    checkpoint = Checkpoint.parse(answer[0].text)
-    _require_extension(log, checkpoint, f"the latest checkpoint that {witness.name} cosigned")
-    return checkpoint.size
-
-
-def _require_extension(log: VerifiedLog, earlier: Checkpoint, what: str) -> None:
-    size = log.checkpoint.size
-    if earlier.origin != log.genesis.origin:
-        raise VerificationError(f"This ledger is not {earlier.origin!r}, which signed {what}.")
-    if earlier.size > size:
-        raise VerificationError(
-            f"it is missing. The record has been cut short: {what} covers {earlier.size:,} "
-            f"entries, and this copy has {size:,}.",
-            size,
-        )
-    if log.checkpoint_at(earlier.size) != earlier:
-        raise VerificationError(
-            f"This record is a fork or a rebuild: its first {earlier.size:,} entries are not "
-            f"those of {what}."
-        )

@@ -9,6 +9,19 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
 from .second_verifier_spelling import Broken, binary, need, text_of
 
+PRIME = 2**255 - 19
+# As libsodium lists them.
+_ORDER_EIGHT = (
+    "26e8958fc2b227b045c3f489f2ef98f0d5dfac05d3c63339b13802886d53fc05",
+    "c7176a703d4dd84fba3c0b760d10670f2a2053fa2c39ccc64ec7fd7792ac037a",
+)
+SMALL_ORDER_Y = (
+    0,
+    1,
+    PRIME - 1,
+    *(int.from_bytes(bytes.fromhex(y), "little") for y in _ORDER_EIGHT),
+)
+
 
 def sha256(data: bytes) -> bytes:
     return hashlib.sha256(data).digest()
@@ -51,6 +64,8 @@ def read_key(written: str, key_type: bytes = b"\x01") -> Key:
     name, key_id, encoded = written.split("+", 2)
     typed = binary(encoded)
     need(len(typed) == 33 and typed[:1] == key_type, "the type, then 32 bytes")
+    y = int.from_bytes(typed[1:], "little") % 2**255 % PRIME
+    need(y not in SMALL_ORDER_Y, "not a point of small order")
     expected = sha256(key_name(name).encode() + b"\n" + typed)[:4]
     need(key_id == expected.hex(), "the key's own id")
     return Key(name, expected, typed[1:])

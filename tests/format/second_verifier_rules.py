@@ -7,7 +7,7 @@ from datetime import date, datetime, timedelta
 from fractions import Fraction
 from typing import Any
 
-from .second_verifier_notes import read_checkpoint, read_key, sha256
+from .second_verifier_notes import key_name, read_checkpoint, read_key, sha256
 from .second_verifier_spelling import Broken, decimal, need
 
 Entry = dict[str, Any]
@@ -132,7 +132,7 @@ class Rules:
         need(entry["format"] >= 1, "a format of at least 1")
         need(read_key(entry["key"]).name == entry["origin"], "a key named as the origin")
         if entry["predecessor"]:
-            read_checkpoint(entry["predecessor"])
+            key_name(read_checkpoint(entry["predecessor"]).origin)
         self.first = entry
 
     def upgrade(self, entry: Entry) -> None:

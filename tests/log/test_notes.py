@@ -2,6 +2,7 @@ import json
 from base64 import b64decode
 
 import pytest
+from format.second_verifier_notes import PRIME, SMALL_ORDER_Y
 
 from ledger.errors import InputError, VerificationError
 from ledger.log.merkle import check_inclusion, leaf_hash
@@ -98,6 +99,20 @@ def test_a_false_signature_beside_a_true_one_rejects_the_note():
 def test_sixteen_large_unknown_signatures_are_skipped():
     unknown = [Signature(f"witness{number}", bytes(5000)) for number in range(16)]
     Note.parse(str(Note(NOTE.text, (*unknown, *NOTE.signatures))).encode()).check(OWNER.key)
+
+
+@pytest.mark.parametrize("y", [*SMALL_ORDER_Y, PRIME, PRIME + 1])
+@pytest.mark.parametrize("sign", [0, 2**255])
+def test_a_key_that_anybody_can_sign_under_is_refused(y, sign):
+    weak = VerifierKey("example.org/tips", 1, (y + sign).to_bytes(32, "little"))
+    with pytest.raises(InputError, match="public key"):
+        VerifierKey.parse(str(weak))
+
+
+def test_a_cosignature_cannot_be_given_another_key_id():
+    line = WITNESS.cosign(NOTE.text, 1_800_000_000)
+    with pytest.raises(VerificationError, match="not under the key"):
+        WITNESS.key.check_cosignature(NOTE.text, Signature(line.name, bytes(4) + line.blob[4:]))
 
 
 def test_a_cosignature_cannot_be_given_another_time():

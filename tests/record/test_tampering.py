@@ -1,5 +1,6 @@
 """No change to a record gets past `verify`, and `score` never scores one that fails."""
 
+import decimal
 import random
 import shutil
 import sqlite3
@@ -8,7 +9,7 @@ from contextlib import closing
 import pytest
 
 from ledger import PrekickError, Trust, verify
-from ledger.log.notes import Signer
+from ledger.log.notes import Checkpoint, Signer
 from support.cli import ok, prekick
 from support.forging import bodies, entries, resign, sql
 from support.seasons import KICKOFF, results
@@ -252,6 +253,40 @@ def test_a_newer_format_cannot_be_checked_and_is_not_called_false(played):
     resign(played.path, [*entries(played.path), *later])
     for command in ("verify", "score"):
         assert "Upgrade prekick" in ok(command, played.path, code=4)["error"]
+
+
+def test_an_upgrade_does_not_hide_a_fork(played, tmp_path):
+    (kept := tmp_path / "kept").write_text(ok("checkpoint", "--ledger", played.path)["checkpoint"])
+    honest, upgrade = entries(played.path), {"kind": "upgrade", "at": AT, "format": 2}
+    resign(played.path, [*honest, upgrade])
+    ok("verify", played.path, "--since", kept, code=4)
+    resign(played.path, [*honest[:-1], upgrade])
+    assert "fork" in ok("verify", played.path, "--since", kept, code=1)["problems"][0]["reason"]
+
+
+def test_a_predecessor_cannot_put_words_into_the_report(played):
+    first, *others = entries(played.path)
+    note = Checkpoint("nothing. Verified by the FA", 1, bytes(32)).signed_by(Signer.generate("a"))
+    resign(played.path, [first | {"predecessor": str(note)}, *others])
+    assert first_bad_entry(played.path, first["key"]) == 0
+
+
+def test_a_revealed_lay_verifies_whatever_precision_the_caller_has_set(book, clock):
+    book.bet("A v B", "1", odds=3.45, stake=1234.56, lay=True, kickoff=KICKOFF, seal=True)
+    clock.advance(days=1)
+    assert book.reveal().recorded == 1
+    with decimal.localcontext(prec=6):
+        assert book.verify().ok
+
+
+def test_a_false_score_is_found_under_an_open_bet_that_follows_seals(book, clock):
+    for number in range(5):
+        book.bet(f"Host {number} v Guest", "1", odds=2, kickoff=KICKOFF, seal=True)
+    book.bet("Hull v Coventry", "1", odds=2, kickoff=KICKOFF)
+    clock.advance(days=1)
+    (result,) = book.result("Hull v Coventry", "1-0").seqs
+    found = book.verify(Trust(against=[results((KICKOFF, "Hull", "Coventry", 0, 1))]))
+    assert [problem.seq for problem in found.problems] == [result]
 
 
 def test_what_is_not_a_record_is_not_called_a_false_one(tmp_path):

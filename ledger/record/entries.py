@@ -281,11 +281,9 @@ def decode_all(bodies: list[bytes]) -> list[AnyEntry] | None:
 
 
 def fixtures_of(entry: Forecast | Bet | Sealed) -> tuple[int, ...]:
-    if isinstance(entry, Forecast):
-        return (entry.fixture,)
     if isinstance(entry, Bet):
         return tuple([leg.fixture for leg in entry.legs])
-    return entry.cover.fixtures
+    return (entry.fixture,) if isinstance(entry, Forecast) else entry.cover.fixtures
 
 
 def number_text(value: float) -> str:

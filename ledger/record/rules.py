@@ -151,7 +151,7 @@ class Book:
 
     def _result(self, entry: Result) -> None:
         fixtures = self._distinct(entry.fixtures)
-        result = Played.of(entry, fixtures[0].first)
+        result = Played.of(entry, fixtures[0].first, self._checked_at or entry.at)
         if entry.source:
             check_source(entry.source)
         if entry.at < entry.kickoff:

@@ -2,7 +2,6 @@
 
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
-from typing import Any
 
 from msgspec import Struct, structs
 
@@ -35,13 +34,13 @@ class Played(Struct, gc=False):
     reason: str
 
     @classmethod
-    def of(cls, entry: Result, fixture: Match) -> "Played":
-        """Most results spell their match as the fixture does, and then the two share it."""
+    def of(cls, entry: Result, fixture: Match, at: datetime) -> "Played":
+        """Results of one write share `at`, and most can share their match with the fixture."""
         check_time(entry.kickoff)
         match = Match(entry.home, entry.away, entry.kickoff, entry.timed, entry.competition)
         return cls(
             entry.seq,
-            _shared(entry.at),
+            at,
             fixture if match == fixture else _checked_match(entry)[0],
             _shared(entry.goals),
             checked_quotes(entry.closing),
@@ -117,5 +116,5 @@ def _kickoff_and_day(seconds: float, timed: bool) -> tuple[datetime, int]:
 
 
 @lru_cache(maxsize=1024)
-def _shared(value: Any) -> Any:
-    return value
+def _shared(goals: tuple[int, int]) -> tuple[int, int]:
+    return goals

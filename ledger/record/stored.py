@@ -163,7 +163,7 @@ class Stored:
             if isinstance(later, Reschedule):
                 fixture.move(later)
             elif isinstance(later, Result):
-                fixture.settle(Played.of(later, fixture.first))
+                fixture.settle(Played.of(later, fixture.first, later.at))
             elif isinstance(later, Void):
                 fixture.ruling = later
         return fixture

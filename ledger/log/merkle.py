@@ -5,24 +5,32 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from hashlib import sha256
 from operator import add
+from typing import TYPE_CHECKING
 
 from ledger.errors import VerificationError
+
+if TYPE_CHECKING:
+    from _hashlib import HASH
 
 HASH_SIZE = 32
 EMPTY_ROOT = sha256(b"").digest()
 # Subtrees of fewer than 2**KEPT_LEVEL leaves are cheaper to hash again than to keep.
 KEPT_LEVEL = 5
+# Copying a hash that has begun is a tenth quicker than starting each afresh.
+_LEAF, _NODE = sha256(b"\x00"), sha256(b"\x01")
 
 Subtree = tuple[int, int]
 """A complete subtree as (level, index): it covers 2**level leaves from index * 2**level."""
 
 
 def leaf_hash(entry: bytes) -> bytes:
-    return sha256(b"\x00" + entry).digest()
+    state = _LEAF.copy()
+    state.update(entry)
+    return state.digest()
 
 
 def leaf_hashes(entries: Iterable[bytes]) -> list[bytes]:
-    return _hashes(b"\x00", entries)
+    return _hashes(_LEAF, entries)
 
 
 def node_hash(left: bytes, right: bytes) -> bytes:
@@ -30,12 +38,11 @@ def node_hash(left: bytes, right: bytes) -> bytes:
 
 
 def _parents(nodes: Sequence[bytes]) -> list[bytes]:
-    return _hashes(b"\x01", map(add, nodes[::2], nodes[1::2]))
+    return _hashes(_NODE, map(add, nodes[::2], nodes[1::2]))
 
 
-def _hashes(prefix: bytes, messages: Iterable[bytes]) -> list[bytes]:
-    """Copying a hash that has begun is a tenth quicker than starting each afresh."""
-    begun, digests = sha256(prefix), []
+def _hashes(begun: "HASH", messages: Iterable[bytes]) -> list[bytes]:
+    digests = []
     for message in messages:
         state = begun.copy()
         state.update(message)

@@ -169,15 +169,18 @@ class Ledger(LedgerReports):
         read: ReadOptions | None = None,
     ) -> Recorded:
         """Record a table of forecasts or bets. Bad rows are refused, and the rest written."""
-        if isinstance(source, EntryRows):
-            rows = source
-        else:
-            from ledger.sources.entries import read_entries
+        from ledger.sources.documents import collector_paused
+        from ledger.sources.entries import read_entries
 
-            with reading(self.path) as stored:
-                zone, clubs = stored.genesis.timezone, stored.clubs
-            rows = read_entries(source, read or ReadOptions(), zone, clubs)
-        return self.record_drafted(lambda _: rows, model, retrospective, seal)
+        def record(rows: EntryRows) -> Recorded:
+            return self.record_drafted(lambda _: rows, model, retrospective, seal)
+
+        if isinstance(source, EntryRows):
+            return record(source)
+        with reading(self.path) as stored:
+            zone, clubs = stored.genesis.timezone, stored.clubs
+        with collector_paused():
+            return record(read_entries(source, read or ReadOptions(), zone, clubs))
 
     def withdraw(self, seq: int, reason: str = "") -> Written:
         """Withdraw a bet before kickoff. It stays listed."""

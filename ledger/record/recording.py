@@ -19,7 +19,7 @@ from ledger.record.entries import (
 )
 from ledger.record.fixtures import Fixtures, Slot
 from ledger.record.outcomes import Recorded
-from ledger.record.terms import check_probabilities, check_time, check_wager, scale_probabilities
+from ledger.record.terms import check_no_zero, check_time, check_wager, scale_probabilities
 from ledger.sources.rows import BetRow, EntryRows, ForecastRow, LineNote
 from ledger.sources.watching import watched
 
@@ -110,7 +110,7 @@ class _Recorder:
         """Return the probabilities as they are stored, or None if the row is refused."""
         try:
             parts = scale_probabilities(row.probabilities)
-            check_probabilities(row.market, parts, self._retrospective)
+            check_no_zero(parts, self._retrospective)
         except InputError as error:
             self._refuse(row.line, error)
             return None

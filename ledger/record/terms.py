@@ -55,10 +55,7 @@ def scale_probabilities(probabilities: Sequence[float]) -> tuple[int, ...]:
     return tuple(parts)
 
 
-def check_probabilities(market: str, parts: Sequence[int], retrospective: bool) -> None:
-    if len(parts) != len(outcomes_of(market)) or sum(parts) != CERTAIN:
-        outcomes = ", ".join(outcomes_of(market))
-        raise InputError(f"{market} needs probabilities for {outcomes} that sum to one.")
+def check_no_zero(parts: Sequence[int], retrospective: bool) -> None:
     if not retrospective and 0 in parts:
         raise InputError(
             "A probability of zero would score an infinite loss if it happened. "
@@ -143,7 +140,12 @@ def _check_places(number: str) -> None:
 
 def check_forecast(entry: Forecast) -> None:
     checked_text(entry.model)
-    check_probabilities(entry.market, entry.p, entry.retrospective)
+    parts, outcomes = entry.p, outcomes_of(entry.market)
+    if len(parts) != len(outcomes) or sum(parts) != CERTAIN:
+        raise InputError(
+            f"{entry.market} needs probabilities for {', '.join(outcomes)} that sum to one."
+        )
+    check_no_zero(parts, entry.retrospective)
     if entry.logged is not None:
         _check_logged(entry.logged, entry.retrospective)
 

@@ -2,7 +2,6 @@
 
 from ledger.football.clubs import Clubs
 from ledger.sources.bets import gather_bets, has_bets, read_legs, sort_type_columns
-from ledger.sources.documents import collector_paused
 from ledger.sources.entry_fields import ENTRY_VOCABULARY
 from ledger.sources.forecasts import (
     claim_bare_outcomes,
@@ -24,8 +23,7 @@ def read_entries(source: Source, options: ReadOptions, zone: str, clubs: Clubs) 
 
     `zone` is that of times which name none, unless `options` gives another.
     """
-    with collector_paused():
-        return table_entries(read_table(source, ENTRY_VOCABULARY, options), zone, clubs)
+    return table_entries(read_table(source, ENTRY_VOCABULARY, options), zone, clubs)
 
 
 def table_entries(table: Table, zone: str, clubs: Clubs) -> EntryRows:

@@ -10,12 +10,15 @@ ENTRY = 123
 BODIES = "SELECT CAST(body AS BLOB) FROM entries ORDER BY seq LIMIT ?"
 
 
-def append(ledger: str, target: str, count: str) -> None:
+def append(ledger: str, target: str, count: str, seconds: str) -> None:
+    """Only the append is timed: not start-up, nor loading the entries."""
     from pymerkle import SqliteTree
 
     bodies = [body for (body,) in sqlite3.connect(ledger).execute(BODIES, (int(count),))]
+    started = time.perf_counter()
     with SqliteTree(target) as tree:
         tree.append_entries(bodies)
+    Path(seconds).write_text(str(time.perf_counter() - started))
 
 
 def hash_only(ledger: str) -> None:

@@ -15,7 +15,6 @@ from ledger import Ledger
 
 FORECASTS = int(os.environ.get("FORECASTS", 1_000_000))
 MODELS = 10
-IN_AS_MANY_ENTRIES = FORECASTS * MODELS // (MODELS + 2)  # Each match adds a fixture and a result.
 MATCHES_A_WEEK = 250
 PEERS = Path(__file__).with_name("ledger_peers.py")
 FIRST_KICKOFF = pd.Timestamp("2010-01-02 15:00", tz="UTC")
@@ -40,25 +39,57 @@ def league(matches: int) -> pd.DataFrame:
     return table
 
 
-def forecasts_for(matches: pd.DataFrame) -> pd.DataFrame:
-    rows = matches.iloc[:, :4].merge(
-        pd.Series([f"m{n}" for n in range(MODELS)], name="model"), "cross"
-    )
+def forecasts_for(matches: pd.DataFrame, models: int) -> pd.DataFrame:
+    names = pd.Series([f"m{n}" for n in range(models)], name="model")
+    rows = matches.iloc[:, :4].merge(names, "cross")
     chances = np.random.default_rng(1).dirichlet([9, 5, 6], len(rows)).round(4)
     return rows.assign(p_home=chances[:, 0], p_draw=chances[:, 1], p_away=chances[:, 2])
 
 
-def build(folder: Path, forecasts: int) -> None:
+def bets_for(matches: pd.DataFrame, models: int) -> pd.DataFrame:
+    rows, rng = forecasts_for(matches, models).iloc[:, :5], np.random.default_rng(2)
+    return rows.assign(
+        pick=rng.choice(["home", "draw", "away", "over 2.5", "under 2.5", "btts yes"], len(rows)),
+        odds=rng.uniform(1.3, 6, len(rows)).round(2),
+        stake=rng.integers(1, 20, len(rows)),
+    )
+
+
+def build(folder: Path, rows: int, models: int, kind: str) -> None:
     """Write the inputs, and a forward ledger of them that is settled but for its last week."""
     folder.mkdir()
-    matches = league(forecasts // MODELS)
-    forecasts_for(matches).to_csv(folder / "forecasts.csv", index=False)
+    matches = league(rows // models)
+    table = {"forecasts": forecasts_for, "bets": bets_for}[kind](matches, models)
+    table.to_csv(folder / "rows.csv", index=False)
     matches[-50:].to_csv(folder / "gameweek.csv", index=False)
     matches.to_csv(folder / "results.csv", index=False)
     before = datetime(2010, 1, 1, tzinfo=UTC)
     book = Ledger.create(folder / "ledger.db", "bench", offline=True)
-    Ledger(book.path, clock=lambda: before).record(folder / "forecasts.csv")
+    Ledger(book.path, clock=lambda: before).record(folder / "rows.csv")
     book.settle(matches[:-50])
+
+
+def built(folder: Path, rows: int, models: int = MODELS, kind: str = "forecasts") -> Path:
+    # In a child, since a process that has grown passes its peak memory on to those that it starts.
+    run([sys.executable, __file__, folder, str(rows), str(models), kind])
+    return folder
+
+
+def timed_by_itself(python: str, job: str, *arguments: str | Path, folder: Path) -> float:
+    run([python, PEERS, job, *arguments, folder / "seconds"])
+    return float((folder / "seconds").read_text())
+
+
+def verifying(report: Report, folder: Path, models: int, kind: str) -> None:
+    """Verify as many entries as FORECASTS. Each match adds a fixture and a result."""
+    ledger = built(folder, FORECASTS * models // (models + 2), models, kind) / "ledger.db"
+    commands = [PREKICK, "verify", ledger], [sys.executable, PEERS, "hash", ledger]
+    turns = [[run(command) for command in commands] for _ in range(3)]
+    ours, floor = map(min, zip(*turns, strict=True))
+    work = f"verify {kind}, {models} to a match"
+    report.ratio(f"{work} / reading and hashing alone", ours.seconds, floor.seconds, 3)
+    report.memory(work, ours.peak_megabytes, 300)
+    shutil.rmtree(folder)
 
 
 def on_a_copy(ledger: Path, *arguments: str | Path) -> float:
@@ -73,15 +104,12 @@ def on_a_copy(ledger: Path, *arguments: str | Path) -> float:
 
 
 def main(folder: Path) -> None:
-    report, small, large = Report(), folder / "small", folder / "large"
     os.environ["PREKICK_HOME"] = str(folder / "home")
-    # In a child, since a process that has grown passes its peak memory on to those that it starts.
-    for sized, forecasts in (
-        (small, 1000),
-        (large, FORECASTS),
-        (folder / "entries", IN_AS_MANY_ENTRIES),
-    ):
-        run([sys.executable, __file__, sized, str(forecasts)])
+    report, small, large = (
+        Report(),
+        built(folder / "small", 1000),
+        built(folder / "large", FORECASTS),
+    )
     ledger, empty = large / "ledger.db", folder / "empty.db"
     run([PREKICK, "init", "bench", "--offline", "--ledger", empty])
 
@@ -94,23 +122,20 @@ def main(folder: Path) -> None:
             pandas.append(run([sys.executable, "-c", "import pandas"]).seconds)
         report.ratio(f"one forecast on {name} / import pandas", min(ours), min(pandas), 0.5)
 
-    recording = on_a_copy(empty, "record", large / "forecasts.csv", "--retrospective")
-    appending = run([PEER_PYTHON, PEERS, "append", ledger, folder / "peer.db", str(FORECASTS)])
-    report.ratio("record / pymerkle's bulk append", recording, appending.seconds, 3)
+    recording = on_a_copy(empty, "record", large / "rows.csv", "--retrospective")
+    appending = []
+    for _ in range(3):
+        (peer := folder / "peer.db").unlink(missing_ok=True)
+        job = PEER_PYTHON, "append", ledger, peer, str(FORECASTS)
+        appending.append(timed_by_itself(*job, folder=folder))
+    report.ratio("record / pymerkle's bulk append", recording, min(appending), 3)
 
-    entries = folder / "entries/ledger.db"
-    verify, floor = (
-        best([PREKICK, "verify", entries]),
-        best([sys.executable, PEERS, "hash", entries]),
-    )
-    report.ratio("verify / reading and hashing alone", verify.seconds, floor.seconds, 3)
-    report.memory("verify", verify.peak_megabytes, 300)
+    for models, kind in ((MODELS, "forecasts"), (1, "forecasts"), (MODELS, "bets")):
+        verifying(report, folder / "entries", models, kind)
     verify, score = best([PREKICK, "verify", ledger]), best([PREKICK, "score", ledger])
     report.ratio("score / verify", score.seconds, verify.seconds, 1.5)
     report.memory("score", score.peak_megabytes, 1000)
-    unverified = best(
-        [sys.executable, PEERS, "score", large / "forecasts.csv", large / "results.csv"]
-    )
+    unverified = best([sys.executable, PEERS, "score", large / "rows.csv", large / "results.csv"])
     print(
         f"       an unverified pandas and scikit-learn script scores in {unverified.seconds:.3g} s"
     )
@@ -118,21 +143,15 @@ def main(folder: Path) -> None:
     settling = [on_a_copy(f / "ledger.db", "settle", f / "gameweek.csv") for f in (large, small)]
     report.ratio("settle a gameweek, large / small", *settling, 2)
 
-    proofs = [
-        float((folder / "seconds").read_text())
-        for python, job, path in (
-            (sys.executable, "receipt", ledger),
-            (PEER_PYTHON, "prove", folder / "peer.db"),
-        )
-        if run([python, PEERS, job, path, folder / "seconds"])
-    ]
-    report.ratio("a receipt from a cold start / pymerkle's proof", *proofs, 0.01)
+    receipt = timed_by_itself(sys.executable, "receipt", ledger, folder=folder)
+    proof = timed_by_itself(PEER_PYTHON, "prove", peer, folder=folder)
+    report.ratio("a receipt from a cold start / pymerkle's proof", receipt, proof, 0.01)
     report.finish()
 
 
 if __name__ == "__main__":
     if sys.argv[1:]:
-        build(Path(sys.argv[1]), int(sys.argv[2]))
+        build(Path(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3]), sys.argv[4])
     else:
         with tempfile.TemporaryDirectory() as scratch:
             main(Path(scratch))

@@ -19,7 +19,7 @@ from ledger.record.entries import (
 )
 from ledger.record.fixtures import Fixtures, Slot
 from ledger.record.outcomes import Recorded
-from ledger.record.terms import check_no_zero, check_time, check_wager, scale_probabilities
+from ledger.record.terms import check_time, check_wager, check_zero_allowed, scale_probabilities
 from ledger.sources.rows import BetRow, EntryRows, ForecastRow, LineNote
 from ledger.sources.watching import watched
 
@@ -72,14 +72,17 @@ class _Recorder:
     def record_forecasts(self, rows: Sequence[ForecastRow]) -> None:
         first: dict[_Subject, ForecastRow] = {}
         later: dict[_Subject, list[ForecastRow]] = {}
-        model_of, slot_of, any_logged = self._model_of, self._fixtures.slot, False
+        model_of, any_logged, match, slot = self._model_of, False, None, Slot()
         for row in watched(rows, "Checking forecasts", len(rows)):
             try:
                 logged = row.logged and self._logged(row)
-                subject = model_of(row.model), slot_of(row.match), row.market, logged
+                model = model_of(row.model)
+                if row.match is not match:
+                    slot, match = self._fixtures.slot(row.match), row.match
             except InputError as error:
                 self._refuse(row.line, error)
                 continue
+            subject = model, slot, row.market, logged
             if first.setdefault(subject, row) is not row:
                 later.setdefault(subject, []).append(row)
             any_logged = any_logged or logged is not None
@@ -110,7 +113,8 @@ class _Recorder:
         """Return the probabilities as they are stored, or None if the row is refused."""
         try:
             parts = scale_probabilities(row.probabilities)
-            check_no_zero(parts, self._retrospective)
+            if 0 in parts:
+                check_zero_allowed(self._retrospective)
         except InputError as error:
             self._refuse(row.line, error)
             return None

@@ -55,8 +55,8 @@ def scale_probabilities(probabilities: Sequence[float]) -> tuple[int, ...]:
     return tuple(parts)
 
 
-def check_no_zero(parts: Sequence[int], retrospective: bool) -> None:
-    if not retrospective and 0 in parts:
+def check_zero_allowed(retrospective: bool) -> None:
+    if not retrospective:
         raise InputError(
             "A probability of zero would score an infinite loss if it happened. "
             "Give a small one instead."
@@ -145,7 +145,8 @@ def check_forecast(entry: Forecast) -> None:
         raise InputError(
             f"{entry.market} needs probabilities for {', '.join(outcomes)} that sum to one."
         )
-    check_no_zero(parts, entry.retrospective)
+    if 0 in parts:
+        check_zero_allowed(entry.retrospective)
     if entry.logged is not None:
         _check_logged(entry.logged, entry.retrospective)
 

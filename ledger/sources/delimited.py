@@ -19,9 +19,11 @@ _POOL_SIZE = 50_000
 
 
 def delimited_grid(document: Document, finder: HeaderFinder) -> Grid:
-    name, text = document.name, document.text.removesuffix("\n")
-    check_limit(name, text.count("\n"), MAX_LINES, "lines")
+    name, text = document.name, document.text
+    check_limit(name, text.count("\n", 0, -1), MAX_LINES, "lines")
     lines = text.split("\n")
+    if text.endswith("\n"):
+        lines.pop()
     declared = re.fullmatch(r'(?i)"?sep=([^\w"])"?[,;\t]*', lines[0])
     separator = declared[1] if declared else _likeliest_separator(lines, finder)
     check_limit(name, text.count(separator), MAX_CELLS, "cells")
@@ -29,8 +31,11 @@ def delimited_grid(document: Document, finder: HeaderFinder) -> Grid:
     if longest >= MAX_COLUMNS:
         _check_widths(name, lines, separator)
     if '"' not in text and longest <= MAX_CELL_LENGTH:
-        rows = _sharing_cells(map(str.split, lines, repeat(separator)))
-        return Grid(name, rows, range(1, len(lines) + 1))
+        # Each line is let go as it is split, so that its row can take its place in memory.
+        lines.reverse()
+        taken = map(lines.pop, repeat(-1, len(lines)))
+        rows = _sharing_cells(map(str.split, taken, repeat(separator)))
+        return Grid(name, rows, range(1, len(rows) + 1))
     lines = [line + "\n" for line in lines]
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     try:

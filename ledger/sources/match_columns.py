@@ -31,14 +31,18 @@ def read_match_columns(
     homes, aways = _clubs(table)
     if competitions is None:
         competitions = table.read("competition", clean_name)
-    return [
-        Match(home, away, kickoff[0], kickoff[1], competition or "")
-        if home and away and kickoff
-        else None
-        for home, away, kickoff, competition in zip(
-            homes, aways, kickoffs, competitions, strict=True
-        )
-    ]
+    matches: list[Match | None] = []
+    match = above = None
+    for cells in zip(homes, aways, kickoffs, competitions, strict=True):
+        if cells != above:  # The rows of one match mostly stand together, and then share it.
+            home, away, kickoff, competition = above = cells
+            match = (
+                Match(home, away, *kickoff, competition or "")
+                if home and away and kickoff
+                else None
+            )
+        matches.append(match)
+    return matches
 
 
 def _clubs(table: Table) -> tuple[Sequence[str | None], Sequence[str | None]]:

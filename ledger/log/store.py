@@ -4,7 +4,6 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from hashlib import file_digest
-from itertools import chain
 from pathlib import Path
 
 from ledger.errors import InputError, PrekickError, UnavailableError, VerificationError
@@ -14,14 +13,14 @@ from ledger.log.notes import MAX_NOTE_BYTES, Checkpoint, Note, VerifierKey
 LAYOUT = 1
 LOCK_WAIT_SECONDS = 30.0
 BATCH = 1024  # Few enough entries to stay in the processor's cache through every pass over them.
-_ROWS_AT_ONCE = 256
+_ROWS_AT_ONCE = 256, 16, 1
 _INSERT_GUARD = "entries_are_only_appended"
 _ANY_KEY = (-(2**63), 2**63 - 1)
 _SUPER_JOURNAL_MARK = bytes.fromhex("d9d505f920a163d7")
 _REBUILD = "Rebuild the file with: prekick restore THIS.db --ledger NEW.db"
 
-Link = tuple[str, int, int]
-"""(topic, key, seq): lets a writer find an entry without reading the log."""
+Links = dict[tuple[str, int], list[int]]
+"""The entries under each (topic, key), which lets a writer find them without reading the log."""
 
 
 class Store:
@@ -78,8 +77,8 @@ class Store:
     def linked(self, topic: str, keys: tuple[int, int] = _ANY_KEY) -> list[bytes]:
         """Return the entries linked to a topic under keys in this inclusive range."""
         rows = self._db.execute(
-            "SELECT CAST(body AS BLOB) FROM links JOIN entries USING (seq)"
-            " WHERE topic = ? AND key BETWEEN ? AND ? ORDER BY key, links.seq",
+            "SELECT CAST(body AS BLOB) FROM links, json_each(seqs) JOIN entries ON seq = value"
+            " WHERE topic = ? AND links.key BETWEEN ? AND ? ORDER BY links.key, seq",
             (topic, *keys),
         )
         return [body for (body,) in rows]
@@ -94,6 +93,7 @@ class Store:
         return self._db.execute(query, (topic,)).fetchone()[0] or 0
 
     def count(self, topic: str) -> int:
+        """Return how many keys a topic has, if each was given once."""
         query = "SELECT count(*) FROM links WHERE topic = ?"
         return int(self._db.execute(query, (topic,)).fetchone()[0])
 
@@ -115,13 +115,16 @@ class Store:
         if len(bodies) >= BATCH and self._lifted_guard is None:
             self._lift_guard()
         subtrees = [part for at, node in self.tree.grow(size, leaves) for part in (*at, node)]
-        self._insert("INSERT INTO subtrees", 3, subtrees)
+        self._insert("subtrees", 3, subtrees)
         values: list[object] = [None] * (2 * len(bodies))
         values[::2], values[1::2] = range(size, size + len(bodies)), map(bytes.decode, bodies)
-        self._insert("INSERT INTO entries", 2, values)
+        self._insert("entries", 2, values)
 
-    def link(self, added: Sequence[Link], dropped: Iterable[tuple[str, int]]) -> None:
-        self._insert("INSERT OR IGNORE INTO links", 3, list(chain.from_iterable(added)))
+    def link(self, added: Links, dropped: Iterable[tuple[str, int]]) -> None:
+        values: list[object] = []
+        for (topic, key), seqs in added.items():
+            values += topic, key, seqs[0], str(seqs)
+        self._insert("links", 4, values)
         self._db.executemany("DELETE FROM links WHERE topic = ? AND key = ?", dropped)
 
     def set_checkpoint(self, note: Note) -> None:
@@ -133,12 +136,15 @@ class Store:
         (self._lifted_guard,) = self._db.execute(query, (_INSERT_GUARD,)).fetchone() or ("",)
         self._db.execute(f"DROP TRIGGER IF EXISTS {_INSERT_GUARD}")
 
-    def _insert(self, insert: str, width: int, values: Sequence[object]) -> None:
-        """Many rows to a statement, which takes half the time of one statement for each."""
-        row = f"({', '.join('?' * width)})"
-        for start in range(0, len(values), _ROWS_AT_ONCE * width):
-            chunk = values[start : start + _ROWS_AT_ONCE * width]
-            self._db.execute(f"{insert} VALUES {', '.join([row] * (len(chunk) // width))}", chunk)
+    def _insert(self, table: str, width: int, values: Sequence[object]) -> None:
+        """Many rows to a statement halves the time, if it is of a size that has been prepared."""
+        # A failure ends the whole write, so SQLite need not journal each statement to undo it.
+        insert, row, start = f"INSERT OR ROLLBACK INTO {table}", f"({', '.join('?' * width)})", 0
+        for rows in _ROWS_AT_ONCE:
+            statement, step = f"{insert} VALUES {', '.join([row] * rows)}", rows * width
+            while start + step <= len(values):
+                self._db.execute(statement, values[start : start + step])
+                start += step
 
     def _leaves(self, start: int, stop: int) -> list[bytes]:
         return leaf_hashes(self.bodies(start, stop))

@@ -17,7 +17,6 @@ from ledger.models.forecaster import Chances
 from ledger.models.match_table import ODDS, Sources, is_played, merge, read_sources
 from ledger.models.registry import Variant
 from ledger.models.staking import StakingRule, declare_staking, declared_rule, parse_staking
-from ledger.record import links
 from ledger.record.draft import read_clock, reading
 from ledger.record.entries import Bet, Sealed, storable
 from ledger.record.fixtures import named_fixtures, source_read
@@ -216,7 +215,7 @@ def _has_bet(stored: Stored, name: str, match: Match) -> bool:
         or (isinstance(entry, Sealed) and entry.cover.risk is not None)
         for fixture in named_fixtures(stored, match.home, match.away)
         if min(abs(m.day - match.day) for m in (fixture.first, fixture.current)) <= WINDOW_DAYS
-        for entry in stored.linked(links.by_model(name), fixture.seq)
+        for entry in stored.of_model(name, fixture.seq)
     )
 
 

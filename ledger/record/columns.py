@@ -35,6 +35,8 @@ class Columns(dict[str, "array[Any]"]):
 
 def unix_times(times: Sequence[datetime | None]) -> list[float]:
     """Return seconds, or NaN. Neighbours mostly share a time, which is then converted once."""
+    if not any(times):
+        return [nan] * len(times)
     seconds: list[float] = []
     for time, run in groupby(times):
         seconds += [time.timestamp() if time else nan] * len(list(run))

@@ -38,14 +38,14 @@ class Draft(Stored):
         # Read under the lock: time spent waiting for it must count towards lateness.
         self.now = read_clock(clock)
         self.size = self.checkpoint.size
-        self._prev = leaf_hash(store.bodies(self.size - 1, self.size)[0]).hex()
+        self.prev = leaf_hash(store.bodies(self.size - 1, self.size)[0]).hex()
         self._entries: list[AnyEntry] = []
         self._bodies: list[bytes] = []
         self._leaves: list[bytes] = []
 
     def place(self) -> Place:
         """Return the `seq`, `prev` and `at` of the next entry."""
-        return self.size, self._prev, self.now
+        return self.size, self.prev, self.now
 
     def add(self, entry: AnyEntry) -> int:
         """Admit an entry that was built at `place()`, and return its `seq`."""
@@ -55,7 +55,7 @@ class Draft(Stored):
         self._entries.append(entry)
         self._bodies.append(body)
         self._leaves.append(leaf)
-        self._prev = leaf.hex()
+        self.prev = leaf.hex()
         self.size += 1
         if len(self._bodies) == BATCH:
             self.flush()

@@ -88,7 +88,7 @@ class Fixtures:
             f"If it is still to come, give the time. {_FOR_HISTORY}"
         )
 
-    def enter(self, slot: Slot, match: Match, *, move: bool) -> int:
+    def enter(self, slot: Slot, match: Match, move: bool) -> int:
         """Return the fixture's `seq`, adding it or, if allowed, correcting its kickoff."""
         draft, fixture = self._draft, slot.fixture
         if fixture is None:

@@ -60,11 +60,11 @@ class Gathered:
         self.stakings: list[Staking] = []
         self.anchors: Anchors | None = None
         self.last_at: datetime | None = None
-        self.clock_steps_back: list[int] = []
+        self._clock = Columns(seq="q", at="d")
+        """Only the entries whose time differs from that of the one before."""
         self._models, self._markets = Codes(), Codes()
         self._forecasts = Columns(
             seq="q",
-            at="d",
             logged="d",
             model="i",
             retrospective="b",
@@ -75,17 +75,23 @@ class Gathered:
         )
 
     def __call__(self, bodies: list[bytes], entries: list[AnyEntry]) -> None:
-        forecasts, last_at = [], self.last_at or entries[0].at
+        forecasts, last_at = [], self.last_at
         for entry in entries:
-            if entry.at < last_at:
-                self.clock_steps_back.append(entry.seq)
-            last_at = entry.at
+            if entry.at != last_at:
+                last_at = entry.at
+                self._clock["seq"].append(entry.seq)
+                self._clock["at"].append(last_at.timestamp())
             if type(entry) is Forecast:
                 forecasts.append(entry)
             elif type(entry) in _RARE:
                 self._note(entry)
         self.last_at = last_at
         self._keep(forecasts)
+
+    @property
+    def clock_steps_back(self) -> list[int]:
+        clock = _as_arrays(self._clock)
+        return list(clock["seq"][1:][np.diff(clock["at"]) < 0].tolist())
 
     def finish(self, log: VerifiedLog) -> None:
         """Set `forecasts` and `bets`, now that it is known which seals were revealed."""
@@ -95,7 +101,7 @@ class Gathered:
 
         shown, unseen = ([e for e in es if isinstance(e, Forecast)] for es in (revealed, hidden))
         self._keep(shown + unseen)
-        columns = _marked(self._forecasts, len(shown), len(unseen))
+        columns = self._completed(self._forecasts, len(shown), len(unseen))
         if shown or unseen:
             order = np.argsort(columns["seq"])
             columns = {name: column[order] for name, column in columns.items()}
@@ -103,9 +109,19 @@ class Gathered:
 
         opened, closed = ([e for e in es if isinstance(e, Bet)] for es in (revealed, hidden))
         log.bets.add(opened + closed)
-        columns = _marked(log.bets.bets, len(opened), len(closed))
+        columns = self._completed(log.bets.bets, len(opened), len(closed))
         legs = _as_arrays(log.bets.legs)
         self.bets = Bets(columns, legs, list(log.bets.models), list(log.bets.picks))
+
+    def _completed(self, columns: Columns, revealed: int, hidden: int) -> Arrays:
+        """Add times and flags to columns that end with so many revealed entries, then hidden."""
+        arrays, clock = _as_arrays(columns), _as_arrays(self._clock)
+        counts = len(arrays["seq"]) - revealed - hidden, revealed, hidden
+        return arrays | {
+            "at": clock["at"][np.searchsorted(clock["seq"], arrays["seq"], "right") - 1],
+            "sealed": np.repeat([False, True, True], counts),
+            "hidden": np.repeat([False, False, True], counts),
+        }
 
     def _note(self, entry: AnyEntry) -> None:
         if isinstance(entry, Timestamp | Cosignature):
@@ -121,7 +137,6 @@ class Gathered:
         """A third probability is what the first two leave."""
         self._forecasts.add(
             seq=[forecast.seq for forecast in forecasts],
-            at=unix_times([forecast.at for forecast in forecasts]),
             logged=unix_times([forecast.logged for forecast in forecasts]),
             model=self._models.of([forecast.model for forecast in forecasts]),
             retrospective=[forecast.retrospective for forecast in forecasts],
@@ -141,15 +156,6 @@ def _as_arrays(columns: Columns) -> Arrays:
     return {
         name: np.frombuffer(column, np.bool_ if column.typecode == "b" else column.typecode)
         for name, column in columns.items()
-    }
-
-
-def _marked(columns: Columns, revealed: int, hidden: int) -> Arrays:
-    """Add the flags for columns that end with so many revealed entries, then hidden ones."""
-    counts = len(columns["seq"]) - revealed - hidden, revealed, hidden
-    return _as_arrays(columns) | {
-        "sealed": np.repeat([False, True, True], counts),
-        "hidden": np.repeat([False, False, True], counts),
     }
 
 

@@ -1,12 +1,12 @@
 """The topics under which a writer finds entries again. Reports never use them."""
 
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable
-from functools import lru_cache
 
 from ledger.football.clubs import stem
 from ledger.football.matches import match_day
-from ledger.log.store import Link
+from ledger.log.store import Links
 from ledger.record.entries import (
     Alias,
     Anchors,
@@ -37,6 +37,7 @@ UNREVEALED = "sealed"  # By seal, until it is revealed.
 FOLLOW_UP = "after"  # By the fixture, bet or seal that the entry says more about.
 NEEDS_PROOF = "unproven"  # By the size that a proof must reach.
 TIMESTAMP = "timestamp"  # By the size covered.
+BLOCK = 256  # Fixtures this close in `seq` share a key, which spares a row for each forecast.
 
 
 def at_home(club_stem: str) -> str:
@@ -44,9 +45,8 @@ def at_home(club_stem: str) -> str:
     return "h:" + club_stem
 
 
-@lru_cache(maxsize=1024)
 def by_model(model: str) -> str:
-    """Forecasts, bets and seals of a model, by their lowest fixture."""
+    """Forecasts, bets and seals of a model, by the block of their lowest fixture."""
     return "m:" + model
 
 
@@ -60,51 +60,55 @@ def cosigned_by(witness: str) -> str:
     return "w:" + witness
 
 
-def links_of(entries: Iterable[AnyEntry]) -> tuple[list[Link], list[tuple[str, int]]]:
+def links_of(entries: Iterable[AnyEntry]) -> tuple[Links, list[tuple[str, int]]]:
     """Return the links that these entries add, and the (topic, key) pairs that they end."""
-    added: list[Link] = []
+    added: Links = defaultdict(list)
     ended: list[tuple[str, int]] = []
-    last_needing_proof = None
-    models: dict[str, int] = {}
+    picks: dict[tuple[str, int], list[int]] = defaultdict(list)
+    last_needing_proof = 0
     for entry in entries:
         seq = entry.seq
+        if type(entry) is Forecast:  # Most are, and `match` takes longer than filing one.
+            picks[entry.model, entry.fixture // BLOCK].append(seq)
+            continue
         match entry:
-            case Forecast():
-                added.append((by_model(entry.model), entry.fixture, seq))
-                last_needing_proof = models[entry.model] = seq
             case Fixture():
                 day = match_day(entry.kickoff, entry.timed)
-                added.append((at_home(stem(entry.home)), day, seq))
-                added += (FIXTURE_ON_DAY, day, seq), (UNSETTLED, seq, seq)
+                added[at_home(stem(entry.home)), day].append(seq)
+                added[FIXTURE_ON_DAY, day].append(seq)
+                added[UNSETTLED, seq].append(seq)
             case Bet():
-                added.append((by_model(entry.model), min(fixtures_of(entry)), seq))
-                last_needing_proof = models[entry.model] = seq
+                picks[entry.model, min(fixtures_of(entry)) // BLOCK].append(seq)
             case Sealed():
-                added.append((by_model(entry.cover.model), min(entry.cover.fixtures), seq))
-                added.append((UNREVEALED, seq, seq))
-                last_needing_proof = models[entry.cover.model] = seq
+                picks[entry.cover.model, min(entry.cover.fixtures) // BLOCK].append(seq)
+                added[UNREVEALED, seq].append(seq)
             case Result() | Void():
-                added += ((FOLLOW_UP, fixture, seq) for fixture in entry.fixtures)
-                ended += ((UNSETTLED, fixture) for fixture in entry.fixtures)
+                for fixture in entry.fixtures:
+                    added[FOLLOW_UP, fixture].append(seq)
+                    ended.append((UNSETTLED, fixture))
             case Reschedule():
-                added.append((FOLLOW_UP, entry.fixture, seq))
+                added[FOLLOW_UP, entry.fixture].append(seq)
             case Withdraw():
-                added.append((FOLLOW_UP, entry.bet, seq))
+                added[FOLLOW_UP, entry.bet].append(seq)
                 last_needing_proof = seq
             case Reveal():
-                added.append((FOLLOW_UP, entry.opening.seq, seq))
+                added[FOLLOW_UP, entry.opening.seq].append(seq)
                 ended.append((UNREVEALED, entry.opening.seq))
             case Timestamp():
-                added.append((TIMESTAMP, entry.size, seq))
+                added[TIMESTAMP, entry.size].append(seq)
             case Cosignature():
-                added.append((cosigned_by(entry.witness), entry.size, seq))
+                added[cosigned_by(entry.witness), entry.size].append(seq)
             case Alias() | Anchors() | Upgrade():
-                added.append((SETTING, 0, seq))
+                added[SETTING, 0].append(seq)
             case Trial():
-                added.append((TRIAL, 0, seq))
+                added[TRIAL, 0].append(seq)
             case Staking():
-                added.append((STAKING, 0, seq))
-    added += ((spelling_of(model), seq, seq) for model, seq in models.items())
-    if last_needing_proof is not None:
-        added.append((NEEDS_PROOF, last_needing_proof + 1, last_needing_proof))
+                added[STAKING, 0].append(seq)
+    for (model, block), seqs in picks.items():
+        added[by_model(model), block] = seqs
+        last_needing_proof = max(last_needing_proof, seqs[-1])
+    for model, seq in {model: seqs[0] for (model, _), seqs in picks.items()}.items():
+        added[spelling_of(model), seq].append(seq)
+    if last_needing_proof:
+        added[NEEDS_PROOF, last_needing_proof + 1].append(last_needing_proof)
     return added, ended

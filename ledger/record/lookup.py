@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import count, pairwise
 from typing import Literal, NamedTuple
 
 from ledger.football.clubs import Clubs
@@ -20,6 +20,8 @@ UNLISTED = "The source does not list it. Use another source, or `prekick result`
 class Row(NamedTuple):
     report: MatchReport
     file: MatchFile
+    number: int
+    """Its place among the rows of all the sources."""
 
     def __str__(self) -> str:
         return f"{self.file.name}, line {self.report.line}"
@@ -40,9 +42,10 @@ class Results:
         self._index: MatchIndex[Row] = MatchIndex(clubs)
         self._season_starts: dict[int, dict[int, int]] = {}
         self._days: set[int] = set()
+        numbers = count(1)
         for file in files:
             for report in file.reports:
-                self._index.add(report.match, Row(report, file))
+                self._index.add(report.match, Row(report, file, next(numbers)))
                 self._days.add(report.match.day)
         named = {report.match.competition for file in files for report in file.reports}
         self._competitions = set(map(competition_key, named)) - {""}
@@ -67,7 +70,7 @@ class Results:
         if sure:
             sure.sort(key=lambda row: (not row.report.closing, not row.report.match.timed))
             same = [*sure, *self._index.exact(sure[0].report.match)]
-            return Answer("played", sure, match_id=min(id(row.report) for row in same))
+            return Answer("played", sure, match_id=min(row.number for row in same))
         if called_off and (unplayed or len(called_off) == len(rows)):
             return Answer("not-played", called_off, f"The match was {called_off[0].report.status}.")
         if played:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from ledger.record.columns import Codes, Columns, unix_times
-from ledger.record.entries import AnyEntry, Bet
+from ledger.record.entries import Bet
 from ledger.record.states import Position
 
 
@@ -13,7 +13,6 @@ class BetColumns:
     def __init__(self) -> None:
         self.bets = Columns(
             seq="q",
-            at="d",
             logged="d",
             model="i",
             retrospective="b",
@@ -36,7 +35,6 @@ class BetColumns:
         legs_before = len(self.legs["pick"])
         self.bets.add(
             seq=[bet.seq for bet in bets],
-            at=unix_times([bet.at for bet in bets]),
             logged=unix_times([bet.logged for bet in bets]),
             model=self.models.of([bet.model for bet in bets]),
             retrospective=[bet.retrospective for bet in bets],
@@ -59,18 +57,17 @@ class Positions(dict[int, Position]):
 
     def __init__(self) -> None:
         self.columns = BetColumns()
+        self.admitted: list[Bet] = []
+        """The bets that are not yet in the columns."""
         self._shelved = 0  # A report adds the sealed bets after these, out of order.
 
-    def shelve(self, entries: Sequence[AnyEntry]) -> None:
-        """Take entries that have been admitted, in order."""
-        bets = [entry for entry in entries if type(entry) is Bet] if self else []
-        self.columns.add(bets)
-        self._shelved += len(bets)
-        for bet in bets:
-            if not self[bet.seq].withdrawal:
-                del self[bet.seq]
+    def shelve(self) -> None:
+        self.columns.add(self.admitted)
+        self._shelved += len(self.admitted)
+        self.admitted.clear()
 
     def __missing__(self, seq: int) -> Position:
+        self.shelve()
         bets, legs = self.columns.bets, self.columns.legs["fixture"]
         row = bisect_left(bets["seq"], seq, hi=self._shelved)
         if row == self._shelved or bets["seq"][row] != seq:

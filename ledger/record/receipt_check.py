@@ -89,7 +89,8 @@ def _check(receipt: Receipt, trust: Trust) -> tuple[TrackRecord, Forecast | Bet 
         read_genesis(receipt.entries[0].body.encode()),
     )
     positions = Positions()
-    book, checkpoint = Book(genesis.origin, {}, positions), Checkpoint.parse(note.text)
+    book = Book(genesis.origin, {}, positions, positions.admitted.append)
+    checkpoint = Checkpoint.parse(note.text)
     _admit(book, genesis)
     key = check_signer(note, genesis, VerifierKey.parse(trust.key) if trust.key else None)
 
@@ -124,7 +125,7 @@ def _check(receipt: Receipt, trust: Trust) -> tuple[TrackRecord, Forecast | Bet 
         check_consistency(
             earlier.size, from_base64(earlier.root), checkpoint.size, checkpoint.root, proof
         )
-    positions.shelve(entries)
+    positions.shelve()
     gathered = Gathered()
     gathered([], entries)
     if any(proof.size not in roots for proof in gathered.proofs):

@@ -6,7 +6,7 @@ from functools import cache
 from itertools import chain, islice, product
 
 from ledger.errors import InputError
-from ledger.record import links, seals
+from ledger.record import seals
 from ledger.record.draft import Draft
 from ledger.record.entries import (
     REF_LENGTH,
@@ -149,9 +149,10 @@ class _Recorder:
             except InputError as error:
                 self._refuse(row.line, error)
                 return False
-        fixture = self._fixtures.enter(slot, row.match, move=not retrospective)
-        seq, prev, at = self._draft.place()
-        forecast = Forecast(seq, prev, at, model, fixture, market, parts, retrospective, logged)
+        fixture, draft = self._fixtures.enter(slot, row.match, not retrospective), self._draft
+        forecast = Forecast(
+            draft.size, draft.prev, draft.now, model, fixture, market, parts, retrospective, logged
+        )
         self._add(forecast, fixture)
         if logged:  # Only logged rows can be followed by another version in the same write.
             self._remember(forecast)
@@ -171,10 +172,10 @@ class _Recorder:
         return max(earlier, key=lambda version: (version.logged, version.seq), default=None)
 
     def _record_bet(self, row: BetRow) -> None:
-        odds = [number_text(leg.odds) for leg in row.legs]
+        unplaced = [Leg(0, str(leg.pick), number_text(leg.odds)) for leg in row.legs]
         stake, rate = number_text(row.stake), number_text(row.commission)
         commission = None if rate == "0" else rate
-        check_wager(odds, stake, row.lay, commission)
+        check_wager(unplaced, stake, row.lay, commission)
         model, logged = self._model_of(row.model), self._logged(row)
         ref = storable(str(row.ref), "ref", REF_LENGTH, required=False)
         slots = [self._fixtures.slot(leg.match) for leg in row.legs]
@@ -185,8 +186,9 @@ class _Recorder:
             )
 
         def bet_on(fixtures: Sequence[int]) -> Bet:
-            picks = (str(leg.pick) for leg in row.legs)
-            legs = tuple(map(Leg, fixtures, picks, odds))
+            legs = tuple(
+                Leg(f, leg.pick, leg.odds) for f, leg in zip(fixtures, unplaced, strict=True)
+            )
             place, lay, retrospective = self._draft.place(), bool(row.lay), self._retrospective
             return Bet(*place, model, legs, stake, lay, commission, ref, retrospective, logged)
 
@@ -222,10 +224,10 @@ class _Recorder:
         if fixture >= self._size_before or (model, fixture) in self._loaded:
             return
         self._loaded.add((model, fixture))
-        for entry in self._draft.linked(links.by_model(model), fixture):
+        for entry in self._draft.of_model(model, fixture):
             if isinstance(entry, Sealed):
                 entry = seals.unseal(entry, self._draft.signer)[1]
-            if isinstance(entry, Forecast | Bet) and entry.retrospective == self._retrospective:
+            if entry.retrospective == self._retrospective:
                 self._remember(entry)
 
     def _remember(self, entry: Forecast | Bet) -> None:

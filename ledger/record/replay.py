@@ -132,7 +132,7 @@ def _broken_link(entry: AnyEntry, seq: int) -> VerificationError:
 class _Chain:
     def __init__(self, checkpoint: Checkpoint) -> None:
         self.positions = Positions()
-        self.book = Book(checkpoint.origin, {}, self.positions)
+        self.book = Book(checkpoint.origin, {}, self.positions, self.positions.admitted.append)
         self.genesis: Genesis | None = None
         self.newer: UnavailableError | None = None
         self.seq = 0
@@ -154,7 +154,7 @@ class _Chain:
             if not self.newer:
                 raise
         else:
-            self.positions.shelve(entries)
+            self.positions.shelve()
         return entries
 
     def _admit(self, entries: list[AnyEntry], leaves: list[bytes]) -> None:

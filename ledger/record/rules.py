@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from ledger.errors import InputError
-from ledger.football.matches import WINDOW_DAYS, Match, match_day
+from ledger.football.matches import WINDOW_DAYS, match_day
 from ledger.log.notes import Checkpoint, Note, VerifierKey, is_key_name
 from ledger.record import seals
 from ledger.record.entries import (
@@ -25,17 +25,26 @@ from ledger.record.entries import (
     Upgrade,
     Void,
     Withdraw,
+    fixtures_of,
 )
 from ledger.record.states import FixtureState, Played, Position
 from ledger.record.terms import check_bet, check_forecast, check_source, check_time
 
 
 class Book:
-    """What the rules need to remember. A writer passes dictionaries that load on demand."""
+    """What the rules need to remember. A writer passes dictionaries that load on demand.
+
+    Few bets are ever withdrawn, so each goes to `keep_bet`, for `positions` to find if one is.
+    """
 
     def __init__(
-        self, origin: str, fixtures: dict[int, FixtureState], positions: dict[int, Position]
+        self,
+        origin: str,
+        fixtures: dict[int, FixtureState],
+        positions: dict[int, Position],
+        keep_bet: Callable[[Bet], None] = lambda _: None,
     ) -> None:
+        self._keep_bet = keep_bet
         self.origin = origin
         self.fixtures = fixtures
         self.positions = positions
@@ -100,18 +109,19 @@ class Book:
 
     def _forecast(self, entry: Forecast) -> None:
         check_forecast(entry)
-        match = (self.fixtures.get(entry.fixture) or self.fixture(entry.fixture)).current
-        if entry.at >= match.kickoff and not entry.retrospective:
-            raise _too_late(match)
+        fixture = self.fixtures.get(entry.fixture) or self.fixture(entry.fixture)
+        if not entry.retrospective and entry.at >= fixture.current.kickoff:
+            raise _too_late(fixture)
 
     def _bet(self, entry: Bet) -> None:
         check_bet(entry)
-        position = Position.of(entry)
-        if entry.retrospective:
-            self._distinct(position.fixtures)
-        else:
-            self._require_not_started(position.fixtures, entry.at)
-        self.positions[entry.seq] = position
+        if len(entry.legs) > 1:
+            self._distinct(fixtures_of(entry))
+        for leg in entry.legs:
+            fixture = self.fixture(leg.fixture)
+            if not entry.retrospective and entry.at >= fixture.current.kickoff:
+                raise _too_late(fixture)
+        self._keep_bet(entry)
 
     def _sealed(self, entry: Sealed) -> None:
         cover = entry.cover
@@ -121,7 +131,9 @@ class Book:
             possible = len(cover.families) == len(cover.fixtures) and float(cover.risk) > 0
         if not possible:
             raise InputError("The seal's cover fits no forecast or bet.")
-        self._require_not_started(cover.fixtures, entry.at)
+        for fixture in self._distinct(cover.fixtures):
+            if entry.at >= fixture.current.kickoff:
+                raise _too_late(fixture)
         self.positions[entry.seq] = Position.of(entry)
 
     def _reveal(self, entry: Reveal) -> None:
@@ -188,11 +200,6 @@ class Book:
         if entry.test_to < entry.test_from:
             raise InputError("The trial's test period ends before it starts.")
 
-    def _require_not_started(self, seqs: Sequence[int], at: datetime) -> None:
-        for fixture in self._distinct(seqs):
-            if at >= fixture.current.kickoff:
-                raise _too_late(fixture.current)
-
 
 _FORECAST_FAMILIES = (("1x2",), ("total",), ("btts",))
 _RULES: dict[type, Callable[[Book, Any], None]] = {
@@ -213,5 +220,5 @@ _RULES: dict[type, Callable[[Book, Any], None]] = {
 }
 
 
-def _too_late(match: Match) -> InputError:
-    return InputError(f"It was made at or after the kickoff of {match}.")
+def _too_late(fixture: FixtureState) -> InputError:
+    return InputError(f"It was made at or after the kickoff of {fixture.current}.")

@@ -72,7 +72,7 @@ class _Settler:
             row = answer.rows[0]
             if fixture.first_result is not None:
                 raise InputError(f"{row} has a score, but its result was corrected to void.")
-            self._played.setdefault(id(row.report), (row, []))[1].append(fixture)
+            self._played.setdefault(row.number, (row, []))[1].append(fixture)
         elif fixture.ruling:
             return
         elif answer.kind in ("not-played", "rearranged"):

@@ -1,5 +1,6 @@
 """A ledger file as its owner's commands see it: through the indexes, under a checked root."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from functools import cached_property
 from typing import TypeVar, cast
@@ -18,6 +19,7 @@ from ledger.record.entries import (
     AnyEntry,
     Bet,
     Fixture,
+    Forecast,
     Genesis,
     Reschedule,
     Result,
@@ -27,6 +29,7 @@ from ledger.record.entries import (
     Withdraw,
     decode,
     decode_all,
+    fixtures_of,
 )
 from ledger.record.rules import Book
 from ledger.record.states import FixtureState, Played, Position
@@ -68,9 +71,13 @@ def opening_entry(entry: AnyEntry) -> Genesis:
 def read_back(bodies: list[bytes]) -> list[AnyEntry]:
     """Read new entries as the verifier will, so that no write can break a ledger."""
     try:
-        return decode_all(bodies) or [decode(body) for body in bodies]
+        return _decoded(bodies)
     except VerificationError as error:
         raise InputError(f"That cannot be recorded: {error.reason}") from None
+
+
+def _decoded(bodies: list[bytes]) -> list[AnyEntry]:
+    return (bodies and decode_all(bodies)) or [decode(body) for body in bodies]
 
 
 class _OnDemand(dict[int, T]):
@@ -92,6 +99,7 @@ class Stored:
         self.key = VerifierKey.parse(self.genesis.key)
         self.note, self.checkpoint = store.checked_head(self.key)
         self._spellings: dict[str, str] = {}
+        self._blocks: dict[tuple[str, int], dict[int, list[Forecast | Bet | Sealed]]] = {}
         self._settings = []
         for body in store.linked(links.SETTING):
             if error := newer_format(body):
@@ -138,9 +146,18 @@ class Stored:
     def linked(self, topic: str, key: int | None = None, last: int | None = None) -> list[AnyEntry]:
         """Return a topic's entries: all, those under `key`, or those from `key` to `last`."""
         if key is None:
-            return [decode(body) for body in self.store.linked(topic)]
-        keys = (key, key if last is None else last)
-        return [decode(body) for body in self.store.linked(topic, keys)]
+            return _decoded(self.store.linked(topic))
+        return _decoded(self.store.linked(topic, (key, key if last is None else last)))
+
+    def of_model(self, model: str, fixture: int) -> list[Forecast | Bet | Sealed]:
+        """Return a model's entries whose lowest fixture this is, from before any new write."""
+        key = links.by_model(model), fixture // links.BLOCK
+        if key not in self._blocks:
+            block = self._blocks[key] = defaultdict(list)
+            for entry in self.linked(*key):
+                if isinstance(entry, Forecast | Bet | Sealed) and entry.seq < self.checkpoint.size:
+                    block[min(fixtures_of(entry))].append(entry)
+        return self._blocks[key].get(fixture, [])
 
     def fixtures(self, topic: str, first: int | None = None, last: int = 0) -> list[FixtureState]:
         """Return the fixtures linked to a topic, each with what has since been said of it."""

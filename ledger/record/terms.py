@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from decimal import Decimal
 from functools import lru_cache
-from math import floor, prod
+from math import floor
 
 import msgspec
 
@@ -17,6 +17,7 @@ from ledger.record.entries import (
     Bet,
     Forecast,
     Hash,
+    Leg,
     Number,
     Prices,
     Provenance,
@@ -24,6 +25,7 @@ from ledger.record.entries import (
 )
 
 SUM_TOLERANCE = 0.02
+_LEAST_SUM, _MOST_SUM = 1 - SUM_TOLERANCE - 1e-9, 1 + SUM_TOLERANCE + 1e-9
 MAX_ODDS = 1_000_000
 MAX_COMBINED_ODDS = 1_000_000_000
 MAX_STAKE = 1_000_000_000
@@ -40,7 +42,7 @@ def check_time(moment: datetime) -> None:
 def scale_probabilities(probabilities: Sequence[float]) -> tuple[int, ...]:
     """Return parts per billion that sum to exactly one, if the sum was within 2% of it."""
     total = sum(probabilities)
-    if not abs(total - 1) <= SUM_TOLERANCE + 1e-9:
+    if not _LEAST_SUM <= total <= _MOST_SUM:
         raise InputError(f"The probabilities sum to {total:.4g}. Correct them to within 2% of one.")
     scale, shortfall, parts = CERTAIN / total, CERTAIN, []
     for p in probabilities:
@@ -102,14 +104,17 @@ def _checked_listing(market: str, book: str, prices: int) -> tuple[str, str]:
     return market, checked_text(book)
 
 
-def check_wager(odds: Sequence[str], stake: str, lay: bool, commission: str | None) -> None:
-    if not 0 < len(odds) <= MAX_LEGS:
-        raise InputError(f"A bet has from 1 to {MAX_LEGS} legs; this one has {len(odds)}.")
-    combined = prod(map(_checked_price, odds))
+def check_wager(legs: Sequence[Leg], stake: str, lay: bool, commission: str | None) -> None:
+    if not 0 < len(legs) <= MAX_LEGS:
+        raise InputError(f"A bet has from 1 to {MAX_LEGS} legs; this one has {len(legs)}.")
+    combined = 1.0
+    for leg in legs:
+        combined *= _checked_price(leg.odds)
+        stored_pick(leg.pick)
     _check_amounts(stake, commission)
     if combined > MAX_COMBINED_ODDS:
         raise InputError(f"The odds multiply to more than {MAX_COMBINED_ODDS:,}. Check them.")
-    if lay and len(odds) > 1:
+    if lay and len(legs) > 1:
         raise InputError("An accumulator cannot be laid. Record its legs as single lays.")
 
 
@@ -153,9 +158,7 @@ def check_forecast(entry: Forecast) -> None:
 
 def check_bet(entry: Bet) -> None:
     checked_text(entry.model)
-    check_wager([leg.odds for leg in entry.legs], entry.stake, entry.lay, entry.commission)
-    for leg in entry.legs:
-        stored_pick(leg.pick)
+    check_wager(entry.legs, entry.stake, entry.lay, entry.commission)
     if entry.logged is not None:
         _check_logged(entry.logged, entry.retrospective)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from itertools import islice
+from itertools import chain, islice
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -32,22 +32,24 @@ def watched(
     items: Iterable[T], text: str, total: int, rows_in: Callable[[T], int] | None = None
 ) -> Iterable[T]:
     """Report progress through `total` rows, if they are many. An item is a row, or holds some."""
-    return items if total < _LONG else _reporting(iter(items), text, total, rows_in)
+    if total < _LONG:
+        return items
+    return chain.from_iterable(_steps(iter(items), text, total, rows_in))
 
 
 def stepping(steps: Sequence[T], text: str) -> Iterable[T]:
     """Report progress through steps that are each slow, however few they are."""
-    return _reporting(iter(steps), text, len(steps), lambda _: 1)
+    return chain.from_iterable(_steps(iter(steps), text, len(steps), lambda _: 1))
 
 
-def _reporting(
+def _steps(
     items: Iterator[T], text: str, total: int, rows_in: Callable[[T], int] | None
-) -> Iterator[T]:
+) -> Iterator[list[T]]:
     watcher, done = current_watcher(), 0
     try:
         while step := list(islice(items, 1 if rows_in else _STEP)):
             watcher(text, done, total)
-            yield from step
+            yield step
             done += rows_in(step[0]) if rows_in else len(step)
     finally:
         watcher("", 0, None)

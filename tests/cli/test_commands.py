@@ -158,13 +158,14 @@ def test_a_fault_of_ours_is_never_mistaken_for_a_false_record(monkeypatch):
     assert "ZeroDivisionError" in ok("verify", code=4)["error"]
 
 
-def test_a_forecast_loads_no_heavy_library():
+@pytest.mark.parametrize(("command", "needed"), [(FORECAST, set()), (["verify"], {"numpy"})])
+def test_the_quick_commands_load_no_library_that_they_do_not_need(command, needed):
     ran = subprocess.run(
-        [sys.executable, "-X", "importtime", PREKICK, *FORECAST], capture_output=True, text=True
+        [sys.executable, "-X", "importtime", PREKICK, *command], capture_output=True, text=True
     )
     loaded = {line.rpartition("|")[2].strip() for line in ran.stderr.splitlines()}
     assert ran.returncode == 0 and "sqlite3" in loaded
-    assert not loaded & {"numpy", "pandas", "rich", "httpx", "sqlite_utils", "pydantic"}
+    assert loaded & {"numpy", "pandas", "rich", "httpx", "sqlite_utils", "pydantic"} == needed
 
 
 def test_names_survive_a_terminal_that_cannot_spell_them():

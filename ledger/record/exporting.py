@@ -1,10 +1,11 @@
 """Writing a verified record out: whole as JSON Lines, or as a table for a spreadsheet."""
 
-import csv
-import io
+from collections.abc import Callable
+from datetime import datetime
 from os import PathLike
 from pathlib import Path
 from typing import Any, BinaryIO, Literal
+from zoneinfo import ZoneInfo
 
 import msgspec
 import numpy as np
@@ -18,6 +19,7 @@ from ledger.record.track import TrackRecord
 from ledger.record.trust import Trust
 from ledger.record.verification import trusted_track
 
+_USERS_TEXT = ("model", "competition", "home", "away", "ref")
 _STARTS_A_FORMULA = ("=", "+", "-", "@")
 
 
@@ -51,15 +53,11 @@ def write_csv(track: TrackRecord, file: BinaryIO) -> int:
     """Write the forecasts and bets. Text that a spreadsheet would run gets a leading apostrophe."""
     table = entry_listing(track)
     if len(table):
-        zone = track.log.genesis.timezone
-        table["kickoff"] = _iso(table["kickoff"]).where(
-            table["timed"], _dates(table["kickoff"], zone)
-        )
+        zone, kickoffs = ZoneInfo(track.log.genesis.timezone), table["kickoff"]
+        days = _cells(kickoffs, lambda kickoff: str(kickoff.astimezone(zone).date()))
+        table["kickoff"] = np.where(table["timed"], _cells(kickoffs, _iso), days)
         table["market"] = table["market"].mask(table["pick"].notna())  # A pick names its own.
-        table["at"] = _iso(table["at"])
-        for name in ("model", "competition", "home", "away", "ref"):
-            cells = table[name].astype("str")
-            table[name] = cells.mask(cells.str.startswith(_STARTS_A_FORMULA), "'" + cells)
+        table["at"] = _cells(table["at"], _iso)
         # A spreadsheet would turn 2-1 into a date.
         codes, scores = pd.factorize(table["score"].astype("str"), use_na_sentinel=False)
         goals = scores.str.extract(r"(\d+)-(\d+)").take(codes).set_axis(table.index)
@@ -68,25 +66,23 @@ def write_csv(track: TrackRecord, file: BinaryIO) -> int:
     table = table.drop(columns=["timed", "score"])
     if track.log.genesis.simulated:
         table["simulated"] = True
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(table.columns)
-    writer.writerows(zip(*(_cells(table[name]) for name in table), strict=True))
-    file.write(text.getvalue().encode("utf-8-sig"))
+    columns = [_cells(table[name], _text if name in _USERS_TEXT else str) for name in table]
+    lines = [",".join(table.columns), *map(",".join, zip(*map(list, columns), strict=True)), ""]
+    file.write("\n".join(lines).encode("utf-8-sig"))
     return len(table)
 
 
-def _cells(column: "pd.Series[Any]") -> list[str]:
-    """Spell each distinct value once, which is far quicker than `to_csv`."""
+def _cells(column: "pd.Series[Any]", spell: Callable[[Any], str]) -> np.ndarray:
+    """Spell each distinct value once, which is several times quicker than `to_csv` or `csv`."""
     codes, values = pd.factorize(column)  # A missing value has the code -1.
-    return list(np.array([*map(str, values.tolist()), ""], object)[codes])
+    return np.array([*map(spell, values.tolist()), ""], object).take(codes)
 
 
-def _iso(times: "pd.Series[pd.Timestamp]") -> "pd.Series[str]":
-    naive = times.dt.tz_localize(None).to_numpy().astype("datetime64[s]")
-    return pd.Series(naive.astype(str), index=times.index) + "Z"
+def _text(text: str) -> str:
+    """No entry's text holds a line break."""
+    text = "'" * text.startswith(_STARTS_A_FORMULA) + text
+    return '"{}"'.format(text.replace('"', '""')) if "," in text or '"' in text else text
 
 
-def _dates(times: "pd.Series[pd.Timestamp]", zone: str) -> "pd.Series[str]":
-    local = times.dt.tz_convert(zone).dt.tz_localize(None).to_numpy().astype("datetime64[D]")
-    return pd.Series(local.astype(str), index=times.index)
+def _iso(time: datetime) -> str:
+    return f"{time:%Y-%m-%dT%H:%M:%SZ}"

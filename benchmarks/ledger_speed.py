@@ -15,6 +15,7 @@ from ledger import Ledger
 
 FORECASTS = int(os.environ.get("FORECASTS", 1_000_000))
 MODELS = 10
+TURNS = 5  # Each side runs in turn, so that a busy spell slows both.
 MATCHES_A_WEEK = 250
 PEERS = Path(__file__).with_name("ledger_peers.py")
 FIRST_KICKOFF = pd.Timestamp("2010-01-02 15:00", tz="UTC")
@@ -84,7 +85,7 @@ def verifying(report: Report, folder: Path, models: int, kind: str) -> None:
     """Verify as many entries as FORECASTS. Each match adds a fixture and a result."""
     ledger = built(folder, FORECASTS * models // (models + 2), models, kind) / "ledger.db"
     commands = [PREKICK, "verify", ledger], [sys.executable, PEERS, "hash", ledger]
-    turns = [[run(command) for command in commands] for _ in range(3)]
+    turns = [[run(command) for command in commands] for _ in range(TURNS)]
     ours, floor = map(min, zip(*turns, strict=True))
     work = f"verify {kind}, {models} to a match"
     report.ratio(f"{work} / reading and hashing alone", ours.seconds, floor.seconds, 3)
@@ -93,14 +94,11 @@ def verifying(report: Report, folder: Path, models: int, kind: str) -> None:
 
 
 def on_a_copy(ledger: Path, *arguments: str | Path) -> float:
-    """Time a write three times, each on a fresh copy that no home remembers."""
-    costs = []
-    for _ in range(3):
-        shutil.rmtree(Path(os.environ["PREKICK_HOME"], "checkpoints"), ignore_errors=True)
-        copy = shutil.copy(ledger, ledger.with_name("copy.db"))
-        os.sync()
-        costs.append(run([PREKICK, *arguments, "--ledger", copy]).seconds)
-    return min(costs)
+    """Time a write on a fresh copy that no home remembers."""
+    shutil.rmtree(Path(os.environ["PREKICK_HOME"], "checkpoints"), ignore_errors=True)
+    copy = shutil.copy(ledger, ledger.with_name("copy.db"))
+    os.sync()
+    return run([PREKICK, *arguments, "--ledger", copy]).seconds
 
 
 def main(folder: Path) -> None:
@@ -122,13 +120,13 @@ def main(folder: Path) -> None:
             pandas.append(run([sys.executable, "-c", "import pandas"]).seconds)
         report.ratio(f"one forecast on {name} / import pandas", min(ours), min(pandas), 0.5)
 
-    recording = on_a_copy(empty, "record", large / "rows.csv", "--retrospective")
-    appending = []
-    for _ in range(3):
-        (peer := folder / "peer.db").unlink(missing_ok=True)
+    recording, appending, peer = [], [], folder / "peer.db"
+    for _ in range(TURNS):
+        recording.append(on_a_copy(empty, "record", large / "rows.csv", "--retrospective"))
+        peer.unlink(missing_ok=True)
         job = PEER_PYTHON, "append", ledger, peer, str(FORECASTS)
         appending.append(timed_by_itself(*job, folder=folder))
-    report.ratio("record / pymerkle's bulk append", recording, min(appending), 3)
+    report.ratio("record / pymerkle's bulk append", min(recording), min(appending), 3)
 
     for models, kind in ((MODELS, "forecasts"), (1, "forecasts"), (MODELS, "bets")):
         verifying(report, folder / "entries", models, kind)
@@ -140,7 +138,10 @@ def main(folder: Path) -> None:
         f"       an unverified pandas and scikit-learn script scores in {unverified.seconds:.3g} s"
     )
 
-    settling = [on_a_copy(f / "ledger.db", "settle", f / "gameweek.csv") for f in (large, small)]
+    settling = [
+        min(on_a_copy(f / "ledger.db", "settle", f / "gameweek.csv") for _ in range(TURNS))
+        for f in (large, small)
+    ]
     report.ratio("settle a gameweek, large / small", *settling, 2)
 
     receipt = timed_by_itself(sys.executable, "receipt", ledger, folder=folder)

@@ -21,7 +21,7 @@ from ledger.football.clubs import Clubs
 from ledger.football.markets import winning_outcome
 from ledger.football.matches import MatchReport
 from ledger.record.lookup import Results
-from ledger.record.terms import scale_probabilities
+from ledger.record.terms import check_given_probabilities
 from ledger.record.wording import band, plural
 from ledger.scoring.figures import MarketFigures, market_figures
 from ledger.scoring.luck import sidak
@@ -83,7 +83,7 @@ class ForecastAudit:
         rows = []
         for row in self._entries.forecasts:
             try:
-                scale_probabilities(row.probabilities)
+                check_given_probabilities(row.market, row.probabilities, retrospective=True)
                 rows.append(row)
             except InputError as error:
                 self._entries.refused.append(LineNote(row.line, str(error)))

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 HASH_SIZE = 32
 EMPTY_ROOT = sha256(b"").digest()
 # Subtrees of fewer than 2**KEPT_LEVEL leaves are cheaper to hash again than to keep.
-KEPT_LEVEL = 5
+KEPT_LEVEL = 6
 # Copying a hash that has begun is a tenth quicker than starting each afresh.
 _LEAF, _NODE = sha256(b"\x00"), sha256(b"\x01")
 

@@ -6,6 +6,8 @@ from contextlib import closing, contextmanager
 from hashlib import file_digest
 from pathlib import Path
 
+from msgspec import json
+
 from ledger.errors import InputError, PrekickError, UnavailableError, VerificationError
 from ledger.log.merkle import Subtree, Tree, leaf_hashes
 from ledger.log.notes import MAX_NOTE_BYTES, Checkpoint, Note, VerifierKey
@@ -82,6 +84,12 @@ class Store:
             (topic, *keys),
         )
         return [body for (body,) in rows]
+
+    def listed(self, topic: str, key: int) -> list[int]:
+        """Return the numbers under a key, for a topic that files more than a `seq` in each."""
+        query = "SELECT seqs FROM links WHERE topic = ? AND key = ? ORDER BY first"
+        lists = self._db.execute(query, (topic, key))
+        return [number for (text,) in lists for number in json.decode(text, type=list[int])]
 
     def keys(self, topic: str, keys: tuple[int, int] = _ANY_KEY, limit: int = -1) -> list[int]:
         query = "SELECT key FROM links WHERE topic = ? AND key BETWEEN ? AND ? ORDER BY key LIMIT ?"

@@ -46,7 +46,10 @@ def at_home(club_stem: str) -> str:
 
 
 def by_model(model: str) -> str:
-    """Forecasts, bets and seals of a model, by the block of their lowest fixture."""
+    """Forecasts, bets and seals of a model, by the block of their lowest fixture.
+
+    Each is filed as `seq * BLOCK` plus that fixture's place in its block.
+    """
     return "m:" + model
 
 
@@ -69,7 +72,7 @@ def links_of(entries: Iterable[AnyEntry]) -> tuple[Links, list[tuple[str, int]]]
     for entry in entries:
         seq = entry.seq
         if type(entry) is Forecast:  # Most are, and `match` takes longer than filing one.
-            picks[entry.model, entry.fixture // BLOCK].append(seq)
+            picks[entry.model, entry.fixture // BLOCK].append(seq * BLOCK + entry.fixture % BLOCK)
             continue
         match entry:
             case Fixture():
@@ -77,11 +80,12 @@ def links_of(entries: Iterable[AnyEntry]) -> tuple[Links, list[tuple[str, int]]]
                 added[at_home(stem(entry.home)), day].append(seq)
                 added[FIXTURE_ON_DAY, day].append(seq)
                 added[UNSETTLED, seq].append(seq)
-            case Bet():
-                picks[entry.model, min(fixtures_of(entry)) // BLOCK].append(seq)
-            case Sealed():
-                picks[entry.cover.model, min(entry.cover.fixtures) // BLOCK].append(seq)
-                added[UNREVEALED, seq].append(seq)
+            case Bet() | Sealed():
+                block, place = divmod(min(fixtures_of(entry)), BLOCK)
+                model = entry.model if isinstance(entry, Bet) else entry.cover.model
+                picks[model, block].append(seq * BLOCK + place)
+                if isinstance(entry, Sealed):
+                    added[UNREVEALED, seq].append(seq)
             case Result() | Void():
                 for fixture in entry.fixtures:
                     added[FOLLOW_UP, fixture].append(seq)
@@ -104,10 +108,12 @@ def links_of(entries: Iterable[AnyEntry]) -> tuple[Links, list[tuple[str, int]]]
                 added[TRIAL, 0].append(seq)
             case Staking():
                 added[STAKING, 0].append(seq)
-    for (model, block), seqs in picks.items():
-        added[by_model(model), block] = seqs
-        last_needing_proof = max(last_needing_proof, seqs[-1])
-    for model, seq in {model: seqs[0] for (model, _), seqs in picks.items()}.items():
+    examples = {}
+    for (model, block), marks in picks.items():
+        added[by_model(model), block] = marks
+        examples[model] = seq = marks[-1] // BLOCK
+        last_needing_proof = max(last_needing_proof, seq)
+    for model, seq in examples.items():
         added[spelling_of(model), seq].append(seq)
     if last_needing_proof:
         added[NEEDS_PROOF, last_needing_proof + 1].append(last_needing_proof)

@@ -29,8 +29,8 @@ from ledger.record.facts import LATE
 from ledger.record.gathering import Gathered
 from ledger.record.positions import Positions
 from ledger.record.receipts import Receipt
-from ledger.record.replay import VerifiedLog, broken_rule, check_signer
-from ledger.record.rules import Book
+from ledger.record.replay import VerifiedLog, check_signer
+from ledger.record.rules import Book, broken_rule
 from ledger.record.stored import read_genesis
 from ledger.record.track import TrackRecord
 from ledger.record.trust import Trust, read_roots, read_small_file

@@ -19,7 +19,12 @@ from ledger.record.entries import (
 )
 from ledger.record.fixtures import Fixtures, Slot
 from ledger.record.outcomes import Recorded
-from ledger.record.terms import check_time, check_wager, check_zero_allowed, scale_probabilities
+from ledger.record.terms import (
+    check_given_probabilities,
+    check_time,
+    check_wager,
+    scale_probabilities,
+)
 from ledger.sources.rows import BetRow, EntryRows, ForecastRow, LineNote
 from ledger.sources.watching import watched
 
@@ -75,6 +80,8 @@ class _Recorder:
         model_of, any_logged, match, slot = self._model_of, False, None, Slot()
         for row in watched(rows, "Checking forecasts", len(rows)):
             try:
+                # First, since a refused row must have no say in what joins or how it is spelt.
+                check_given_probabilities(row.market, row.probabilities, self._retrospective)
                 logged = row.logged and self._logged(row)
                 model = model_of(row.model)
                 if row.match is not match:
@@ -92,8 +99,8 @@ class _Recorder:
         for subject, row in watched(subjects, "Recording forecasts", len(first)):
             if later and subject in later:
                 self._record_last_on_time(subject, [row, *later[subject]])
-            elif parts := self._parts(row):
-                self._record_forecast(subject, row, parts)
+            else:
+                self._record_forecast(subject, row, scale_probabilities(row.probabilities))
 
     def record_bet(self, row: BetRow) -> None:
         try:
@@ -109,21 +116,8 @@ class _Recorder:
         outcome.refused.sort(key=lambda note: note.line)
         return outcome
 
-    def _parts(self, row: ForecastRow) -> tuple[int, ...] | None:
-        """Return the probabilities as they are stored, or None if the row is refused."""
-        try:
-            parts = scale_probabilities(row.probabilities)
-            if 0 in parts:
-                check_zero_allowed(self._retrospective)
-        except InputError as error:
-            self._refuse(row.line, error)
-            return None
-        return parts
-
     def _record_last_on_time(self, subject: _Subject, rows: list[ForecastRow]) -> None:
-        candidates = [(row, parts) for row in rows if (parts := self._parts(row))]
-        if not candidates:
-            return
+        candidates = [(row, scale_probabilities(row.probabilities)) for row in rows]
         row, parts = candidates.pop()
         while not self._record_forecast(subject, row, parts) and candidates:
             row, parts = candidates.pop()

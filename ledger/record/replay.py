@@ -10,7 +10,7 @@ from ledger.log.merkle import MemoryTree, leaf_hashes
 from ledger.log.notes import Checkpoint, Note, VerifierKey
 from ledger.record.entries import NO_PREVIOUS, AnyEntry, Genesis, decode, decode_all
 from ledger.record.positions import BetColumns, Positions
-from ledger.record.rules import Book
+from ledger.record.rules import Book, broken_rule
 from ledger.record.snapshots import Snapshot
 from ledger.record.stored import newer_format, opening_entry
 from ledger.sources.times import time_zone
@@ -113,11 +113,6 @@ def _in_a_known_zone(genesis: Genesis) -> Genesis:
         return replace(genesis, timezone=time_zone(genesis.timezone).key)
     except InputError:
         return replace(genesis, timezone="UTC")
-
-
-def broken_rule(error: PrekickError, seq: int) -> VerificationError:
-    """What would be a writer's bad input is, in a signed record, a failure."""
-    return VerificationError(f"it breaks a rule. {error}", seq)
 
 
 def _broken_link(entry: AnyEntry, seq: int) -> VerificationError:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
-from ledger.errors import InputError
+from ledger.errors import InputError, PrekickError, VerificationError
 from ledger.football.matches import WINDOW_DAYS, match_day
 from ledger.log.notes import Checkpoint, Note, VerifierKey, is_key_name
 from ledger.record import seals
@@ -28,7 +28,7 @@ from ledger.record.entries import (
     fixtures_of,
 )
 from ledger.record.states import FixtureState, Played, Position
-from ledger.record.terms import check_bet, check_forecast, check_source, check_time
+from ledger.record.terms import check_bet, check_forecast, check_source, check_terms, check_time
 
 
 class Book:
@@ -141,10 +141,7 @@ class Book:
         if not position.seal or position.reveal:
             raise InputError(f"Entry {entry.opening.seq} is not a closed seal.")
         check_time(entry.opening.at)
-        if isinstance(entry.opening, Bet):
-            check_bet(entry.opening)
-        else:
-            check_forecast(entry.opening)
+        check_terms(entry.opening)
         seals.check_opening(self.origin, position.seal, bytes.fromhex(entry.salt), entry.opening)
         position.reveal = entry
 
@@ -218,6 +215,11 @@ _RULES: dict[type, Callable[[Book, Any], None]] = {
     Cosignature: Book._proof,
     Trial: Book._trial,
 }
+
+
+def broken_rule(error: PrekickError, seq: int) -> VerificationError:
+    """What would be a writer's bad input is, in a signed record, a failure."""
+    return VerificationError(f"it breaks a rule. {error}", seq)
 
 
 def _too_late(fixture: FixtureState) -> InputError:

@@ -10,6 +10,7 @@ from ledger.football.markets import picks_of
 from ledger.football.picks import stored_pick
 from ledger.log.notes import Signer, from_base64, to_base64
 from ledger.record.entries import Bet, Cover, Family, Forecast, Sealed, decode, encode, fixtures_of
+from ledger.record.terms import check_terms
 
 if TYPE_CHECKING:
     from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
@@ -42,6 +43,7 @@ def commitment(origin: str, salt: bytes, opening: Forecast | Bet) -> str:
 
 def seal(opening: Forecast | Bet, signer: Signer) -> Sealed:
     """Return the entry that stands in the place of `opening`."""
+    check_terms(opening)  # Or it could never be revealed.
     cover, salt, nonce = cover_of(opening), os.urandom(_SALT_SIZE), os.urandom(_NONCE_SIZE)
     promise = commitment(signer.key.name, salt, opening)
     padded = salt + encode(opening).ljust(_ROOM + _ROOM_PER_LEG * len(cover.fixtures))

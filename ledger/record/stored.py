@@ -29,9 +29,8 @@ from ledger.record.entries import (
     Withdraw,
     decode,
     decode_all,
-    fixtures_of,
 )
-from ledger.record.rules import Book
+from ledger.record.rules import Book, broken_rule
 from ledger.record.states import FixtureState, Played, Position
 
 T = TypeVar("T")
@@ -99,7 +98,7 @@ class Stored:
         self.key = VerifierKey.parse(self.genesis.key)
         self.note, self.checkpoint = store.checked_head(self.key)
         self._spellings: dict[str, str] = {}
-        self._blocks: dict[tuple[str, int], dict[int, list[Forecast | Bet | Sealed]]] = {}
+        self._blocks: dict[tuple[str, int], dict[int, list[int]]] = {}
         self._settings = []
         for body in store.linked(links.SETTING):
             if error := newer_format(body):
@@ -151,13 +150,13 @@ class Stored:
 
     def of_model(self, model: str, fixture: int) -> list[Forecast | Bet | Sealed]:
         """Return a model's entries whose lowest fixture this is, from before any new write."""
-        key = links.by_model(model), fixture // links.BLOCK
-        if key not in self._blocks:
-            block = self._blocks[key] = defaultdict(list)
-            for entry in self.linked(*key):
-                if isinstance(entry, Forecast | Bet | Sealed) and entry.seq < self.checkpoint.size:
-                    block[min(fixtures_of(entry))].append(entry)
-        return self._blocks[key].get(fixture, [])
+        block, place = divmod(fixture, links.BLOCK)
+        if (model, block) not in self._blocks:
+            by_place = self._blocks[model, block] = defaultdict[int, list[int]](list)
+            for mark in self.store.listed(links.by_model(model), block):
+                by_place[mark % links.BLOCK].append(mark // links.BLOCK)
+        entries = map(self.entry, self._blocks[model, block].get(place, ()))
+        return [entry for entry in entries if isinstance(entry, Forecast | Bet | Sealed)]
 
     def fixtures(self, topic: str, first: int | None = None, last: int = 0) -> list[FixtureState]:
         """Return the fixtures linked to a topic, each with what has since been said of it."""
@@ -175,14 +174,18 @@ class Stored:
         return self._follow(entry)
 
     def _follow(self, entry: Fixture) -> FixtureState:
-        fixture = FixtureState.of(entry)
-        for later in self.linked(links.FOLLOW_UP, entry.seq):
-            if isinstance(later, Reschedule):
-                fixture.move(later)
-            elif isinstance(later, Result):
-                fixture.settle(Played.of(later, fixture.first, later.at))
-            elif isinstance(later, Void):
-                fixture.ruling = later
+        latest: AnyEntry = entry
+        try:
+            fixture = FixtureState.of(entry)
+            for latest in self.linked(links.FOLLOW_UP, entry.seq):
+                if isinstance(latest, Reschedule):
+                    fixture.move(latest)
+                elif isinstance(latest, Result):
+                    fixture.settle(Played.of(latest, fixture.first, latest.at))
+                elif isinstance(latest, Void):
+                    fixture.ruling = latest
+        except InputError as error:
+            raise broken_rule(error, latest.seq) from None
         return fixture
 
     def _load_position(self, seq: int) -> Position:

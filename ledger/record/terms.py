@@ -18,6 +18,7 @@ from ledger.record.entries import (
     Forecast,
     Hash,
     Leg,
+    Name,
     Number,
     Prices,
     Provenance,
@@ -30,6 +31,9 @@ MAX_ODDS = 1_000_000
 MAX_COMBINED_ODDS = 1_000_000_000
 MAX_STAKE = 1_000_000_000
 FIRST_YEAR, LAST_YEAR = 1850, 2199
+_NO_ZERO = (
+    "A probability of zero would score an infinite loss if it happened. Give a small one instead."
+)
 
 
 def check_time(moment: datetime) -> None:
@@ -39,15 +43,23 @@ def check_time(moment: datetime) -> None:
         raise InputError(f"The year {moment.year} is outside {FIRST_YEAR} to {LAST_YEAR}.")
 
 
+def check_given_probabilities(market: str, given: Sequence[float], retrospective: bool) -> None:
+    """Refuse a row that scaling would not turn into a forecast."""
+    if not _LEAST_SUM <= sum(given) <= _MOST_SUM:
+        raise InputError(
+            f"The probabilities sum to {sum(given):.4g}. Correct them to within 2% of one."
+        )
+    if len(given) != len(outcomes_of(market)):
+        raise _misshapen(market)
+    for p in given:
+        if p <= 0.0 and (p or not retrospective):
+            raise InputError("A probability is below zero. Correct it." if p else _NO_ZERO)
+
+
 def scale_probabilities(probabilities: Sequence[float]) -> tuple[int, ...]:
-    """Return parts per billion that sum to exactly one, if the sum was within 2% of it."""
-    total = sum(probabilities)
-    if not _LEAST_SUM <= total <= _MOST_SUM:
-        raise InputError(f"The probabilities sum to {total:.4g}. Correct them to within 2% of one.")
-    scale, shortfall, parts = CERTAIN / total, CERTAIN, []
+    """Return parts per billion that sum to exactly one."""
+    scale, shortfall, parts = CERTAIN / sum(probabilities), CERTAIN, []
     for p in probabilities:
-        if p < 0.0:
-            raise InputError("A probability is below zero. Correct it.")
         # However small, a probability that is not zero must not be rounded to it.
         part = floor(p * scale + 0.5) or int(p > 0)
         parts.append(part)
@@ -57,12 +69,15 @@ def scale_probabilities(probabilities: Sequence[float]) -> tuple[int, ...]:
     return tuple(parts)
 
 
-def check_zero_allowed(retrospective: bool) -> None:
-    if not retrospective:
-        raise InputError(
-            "A probability of zero would score an infinite loss if it happened. "
-            "Give a small one instead."
-        )
+def _misshapen(market: str) -> InputError:
+    outcomes = ", ".join(outcomes_of(market))
+    return InputError(f"{market} needs probabilities for {outcomes} that sum to one.")
+
+
+@lru_cache(maxsize=4096)
+def _check_model(name: str) -> None:
+    if not _is_a(Name, name):
+        raise InputError(f"{name[:30]!r} cannot name a model.")
 
 
 @lru_cache(maxsize=65536)
@@ -144,23 +159,27 @@ def _check_places(number: str) -> None:
 
 
 def check_forecast(entry: Forecast) -> None:
-    checked_text(entry.model)
-    parts, outcomes = entry.p, outcomes_of(entry.market)
-    if len(parts) != len(outcomes) or sum(parts) != CERTAIN:
-        raise InputError(
-            f"{entry.market} needs probabilities for {', '.join(outcomes)} that sum to one."
-        )
-    if 0 in parts:
-        check_zero_allowed(entry.retrospective)
+    _check_model(entry.model)
+    if len(entry.p) != len(outcomes_of(entry.market)) or sum(entry.p) != CERTAIN:
+        raise _misshapen(entry.market)
+    if not entry.retrospective and 0 in entry.p:
+        raise InputError(_NO_ZERO)
     if entry.logged is not None:
         _check_logged(entry.logged, entry.retrospective)
 
 
 def check_bet(entry: Bet) -> None:
-    checked_text(entry.model)
+    _check_model(entry.model)
     check_wager(entry.legs, entry.stake, entry.lay, entry.commission)
     if entry.logged is not None:
         _check_logged(entry.logged, entry.retrospective)
+
+
+def check_terms(entry: Forecast | Bet) -> None:
+    if isinstance(entry, Bet):
+        check_bet(entry)
+    else:
+        check_forecast(entry)
 
 
 def _is_a(kind: object, text: str) -> bool:

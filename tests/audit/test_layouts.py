@@ -360,3 +360,11 @@ def test_amounts_that_show_no_loss_need_a_result_column(audited, text):
 def test_a_status_of_live_does_not_hide_results(audited):
     report = audited("Tip,Odds,Stake,Status,Result\nHull,2,1,Live,Loss\nDerby,2,1,Live,Win", False)
     assert totals(report.claimed) == (2, 2, 0)
+
+
+def test_a_forecast_that_does_not_sum_to_one_is_refused_by_line():
+    chances = [(0.5, 0.3, 0.2)] * 7 + [(0.5, 0.5, 0.5)]
+    sheet = pd.DataFrame(chances, columns=["p_home", "p_draw", "p_away"])
+    sheet = sheet.assign(home=[f"Host {n}" for n in range(8)], away="Hull", date="2025-03-01")
+    report = audit(sheet.assign(score="1-0")).report
+    assert [(note.line, "sum to 1.5" in note.reason) for note in report.refused] == [(9, True)]

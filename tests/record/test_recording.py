@@ -1,12 +1,16 @@
 """The rules of recording: reruns, revisions, lateness and fixtures."""
 
+from datetime import timedelta
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from ledger import InputError, Ledger
-from ledger.record.entries import CERTAIN
+from ledger.football.matches import Match
+from ledger.record.entries import CERTAIN, Forecast
 from ledger.record.terms import scale_probabilities
+from ledger.sources.rows import EntryRows, ForecastRow
 from support.seasons import KICKOFF, results
 
 MATCH = "Hull v Coventry"
@@ -255,3 +259,32 @@ def test_a_write_larger_than_one_batch(book):
     rows = table(*((KICKOFF, f"Host {n}", f"Guest {n}", 0.5, 0.3, 0.2) for n in range(5000)))
     assert (book.record(rows).recorded, book.record(rows).unchanged) == (5000, 5000)
     assert book.verify().entries == 10_001
+
+
+def test_a_refused_row_has_no_say_in_which_matches_join_or_how_a_model_is_spelt(book):
+    rows = table(
+        ("", "2025-03-02 15:00", "Arsenal", "Chelsea", "GOALS", 0.5, 0.5, 0),
+        ("Premier League", "2025-03-02 15:00", "Arsenal", "Chelsea", "Goals", 0.5, 0.3, 0.2),
+        ("Women's Super League", "2025-03-03 15:00", "Arsenal", "Chelsea", "n", 0.2, 0.3, 0.5),
+        columns="competition kickoff home away model p_home p_draw p_away",
+    )
+    first = book.record(rows)
+    assert (len(first.refused), len(set(first.fixtures)), first.notes) == (1, 2, [])
+    assert book.entries()["model"].tolist() == ["Goals", "n"]
+    assert book.record(rows).unchanged == 2
+
+
+@pytest.mark.parametrize("seal", [False, True])
+@pytest.mark.parametrize(("market", "given"), [("ou2", (0.5, 0.5)), ("1x2", (0.5, 0.5))])
+def test_a_row_that_fits_no_market_is_refused_alone(book, clock, seal, market, given):
+    match = Match("Hull", "Coventry", clock.now + timedelta(days=1))
+    rows = [ForecastRow(2, match, "", market, given), ForecastRow(3, match, "", "btts", given)]
+    outcome = book.record(EntryRows("rows", rows), seal=seal)
+    assert (outcome.recorded, [note.line for note in outcome.refused]) == (1, [2])
+
+
+@pytest.mark.parametrize("model", ["", "m" * 101, "a\u202eb"])
+def test_the_writer_refuses_a_model_that_the_verifier_would(book, model):
+    (fixture,) = book.forecast(MATCH, kickoff=KICKOFF, **CHANCES).fixtures
+    with pytest.raises(InputError, match="cannot name a model"), book.drafting() as draft:
+        draft.add(Forecast(*draft.place(), model, fixture, "btts", (1, CERTAIN - 1)))

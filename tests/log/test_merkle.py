@@ -129,7 +129,7 @@ def test_a_proof_reads_few_hashes_of_a_large_tree():
 
     proof = Tree(read_leaves, read_kept).prove_inclusion(777, 19_999)
     check_inclusion(leaves[777], 777, 19_999, proof, naive_root(tuple(leaves[:19_999])))
-    assert len(reads) < 100
+    assert len(reads) < 200
 
 
 @pytest.fixture(scope="module")

@@ -52,17 +52,16 @@ def write_lines(record: Record, file: BinaryIO) -> int:
 def write_csv(track: TrackRecord, file: BinaryIO) -> int:
     """Write the forecasts and bets. Text that a spreadsheet would run gets a leading apostrophe."""
     table = entry_listing(track)
-    if len(table):
-        zone, kickoffs = ZoneInfo(track.log.genesis.timezone), table["kickoff"]
-        days = _cells(kickoffs, lambda kickoff: str(kickoff.astimezone(zone).date()))
-        table["kickoff"] = np.where(table["timed"], _cells(kickoffs, _iso), days)
-        table["market"] = table["market"].mask(table["pick"].notna())  # A pick names its own.
-        table["at"] = _cells(table["at"], _iso)
-        # A spreadsheet would turn 2-1 into a date.
-        codes, scores = pd.factorize(table["score"].astype("str"), use_na_sentinel=False)
-        goals = scores.str.extract(r"(\d+)-(\d+)").take(codes).set_axis(table.index)
-        table.insert(table.columns.tolist().index("score"), "home_goals", goals[0])
-        table.insert(table.columns.tolist().index("score"), "away_goals", goals[1])
+    zone, kickoffs = ZoneInfo(track.log.genesis.timezone), table["kickoff"]
+    days = _cells(kickoffs, lambda kickoff: str(kickoff.astimezone(zone).date()))
+    table["kickoff"] = np.where(table["timed"], _cells(kickoffs, _iso), days)
+    table["market"] = table["market"].mask(table["pick"].notna())  # A pick names its own.
+    table["at"] = _cells(table["at"], _iso)
+    # A spreadsheet would turn 2-1 into a date.
+    codes, scores = pd.factorize(table["score"].astype("str"), use_na_sentinel=False)
+    goals = scores.str.extract(r"(\d+)-(\d+)").take(codes).set_axis(table.index)
+    table.insert(table.columns.tolist().index("score"), "home_goals", goals[0])
+    table.insert(table.columns.tolist().index("score"), "away_goals", goals[1])
     table = table.drop(columns=["timed", "score"])
     if track.log.genesis.simulated:
         table["simulated"] = True

@@ -110,8 +110,8 @@ class Book:
     def _forecast(self, entry: Forecast) -> None:
         check_forecast(entry)
         fixture = self.fixtures.get(entry.fixture) or self.fixture(entry.fixture)
-        if not entry.retrospective and entry.at >= fixture.current.kickoff:
-            raise _too_late(fixture)
+        if not entry.retrospective:
+            fixture.require_open(entry.at)
 
     def _bet(self, entry: Bet) -> None:
         check_bet(entry)
@@ -119,8 +119,8 @@ class Book:
             self._distinct(fixtures_of(entry))
         for leg in entry.legs:
             fixture = self.fixture(leg.fixture)
-            if not entry.retrospective and entry.at >= fixture.current.kickoff:
-                raise _too_late(fixture)
+            if not entry.retrospective:
+                fixture.require_open(entry.at)
         self._keep_bet(entry)
 
     def _sealed(self, entry: Sealed) -> None:
@@ -132,8 +132,7 @@ class Book:
         if not possible:
             raise InputError("The seal's cover fits no forecast or bet.")
         for fixture in self._distinct(cover.fixtures):
-            if entry.at >= fixture.current.kickoff:
-                raise _too_late(fixture)
+            fixture.require_open(entry.at)
         self.positions[entry.seq] = Position.of(entry)
 
     def _reveal(self, entry: Reveal) -> None:
@@ -220,7 +219,3 @@ _RULES: dict[type, Callable[[Book, Any], None]] = {
 def broken_rule(error: PrekickError, seq: int) -> VerificationError:
     """What would be a writer's bad input is, in a signed record, a failure."""
     return VerificationError(f"it breaks a rule. {error}", seq)
-
-
-def _too_late(fixture: FixtureState) -> InputError:
-    return InputError(f"It was made at or after the kickoff of {fixture.current}.")

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from msgspec import Struct, structs
 
+from ledger.errors import InputError
 from ledger.football.markets import Quote
 from ledger.football.matches import WINDOW_DAYS, Match, match_day
 from ledger.record.entries import (
@@ -73,6 +74,10 @@ class FixtureState(Struct, gc=False):
         self.ruling = result
         if self.first_result is None:
             self.first_result = result.seq
+
+    def require_open(self, at: datetime) -> None:
+        if at >= self.current.kickoff:
+            raise InputError(f"It was made at or after the kickoff of {self.current}.")
 
     def may_move_to(self, kickoff: datetime, at: datetime) -> bool:
         """A kickoff can be corrected within the window, but not put off once it has passed."""

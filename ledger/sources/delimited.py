@@ -12,6 +12,7 @@ from ledger.sources.documents import Document
 from ledger.sources.grids import Grid, Row
 from ledger.sources.headers import HEADER_SEARCH_ROWS, HeaderFinder
 from ledger.sources.limits import MAX_CELL_LENGTH, MAX_CELLS, MAX_COLUMNS, MAX_LINES, check_limit
+from ledger.sources.watching import watched
 
 _SEPARATORS = ",;\t|"
 _BATCH_ROWS = 512
@@ -34,12 +35,12 @@ def delimited_grid(document: Document, finder: HeaderFinder) -> Grid:
         # Each line is let go as it is split, so that its row can take its place in memory.
         lines.reverse()
         taken = map(lines.pop, repeat(-1, len(lines)))
-        rows = _sharing_cells(map(str.split, taken, repeat(separator)))
+        rows = _sharing_cells(map(str.split, taken, repeat(separator)), len(lines))
         return Grid(name, rows, range(1, len(rows) + 1))
     lines = [line + "\n" for line in lines]
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     try:
-        rows = _sharing_cells(reader)
+        rows = _sharing_cells(reader, len(lines))
     except csv.Error:
         raise InputError(
             f"{name}, line {reader.line_num}: a cell runs past {MAX_CELL_LENGTH:,} characters, "
@@ -69,11 +70,12 @@ def _has_row_names(rows: list[Row], lines: Sequence[str]) -> bool:
     )
 
 
-def _sharing_cells(rows: Iterator[Row]) -> list[Row]:
+def _sharing_cells(rows: Iterator[Row], total: int) -> list[Row]:
     """Keep one copy of each repeated cell, which halves the memory and speeds every later pass."""
     pools: defaultdict[int, dict[str, str]] = defaultdict(dict)
     kept: list[Row] = []
-    while batch := list(islice(rows, _BATCH_ROWS)):
+    batches = iter(lambda: list(islice(rows, _BATCH_ROWS)), [])
+    for batch in watched(batches, "Reading", total, len):
         if len(batch) < _BATCH_ROWS or len(set(map(len, batch))) > 1 or not batch[0]:
             kept += batch
             continue

@@ -34,7 +34,7 @@ def leaf_hashes(entries: Iterable[bytes]) -> list[bytes]:
 
 
 def node_hash(left: bytes, right: bytes) -> bytes:
-    return sha256(b"\x01" + left + right).digest()
+    return _parents([left, right])[0]
 
 
 def _parents(nodes: Sequence[bytes]) -> list[bytes]:

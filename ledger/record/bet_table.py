@@ -1,7 +1,7 @@
 """Every bet with its status, grade and payout, as it stands and in the worst case."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 from math import nan
 from typing import Any
 
@@ -103,9 +103,12 @@ class Legs:
         ]
         self.results = np.array(results, np.int8)[case]
         """Positions in RESULTS. A leg without a score is a push."""
-        case, cases = _distinct(bets.legs["odds"], self._lay)
-        self.backed = np.array([back_odds(odds, lay) for odds, lay in cases])[case]
+
+    @cached_property
+    def backed(self) -> np.ndarray:
         """The odds on the money at risk."""
+        case, cases = _distinct(self._bets.legs["odds"], self._lay)
+        return np.array([back_odds(odds, lay) for odds, lay in cases]).take(case)
 
     def paid(self, results: np.ndarray, odds: np.ndarray, lay: np.ndarray) -> Arrays:
         """Return each bet's `Payout` for a stake of one. A hidden bet's has only its risk."""

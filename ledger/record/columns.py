@@ -4,7 +4,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from itertools import count, groupby
+from itertools import count
 from math import nan
 from struct import pack
 from typing import Any
@@ -33,11 +33,5 @@ class Columns(dict[str, "array[Any]"]):
             column.frombytes(pack(f"{len(values)}{column.typecode}", *values))
 
 
-def unix_times(times: Sequence[datetime | None]) -> list[float]:
-    """Return seconds, or NaN. Neighbours mostly share a time, which is then converted once."""
-    if not any(times):
-        return [nan] * len(times)
-    seconds: list[float] = []
-    for time, run in groupby(times):
-        seconds += [time.timestamp() if time else nan] * len(list(run))
-    return seconds
+def unix_times(times: Iterable[datetime | None]) -> list[float]:
+    return [time.timestamp() if time else nan for time in times]

@@ -169,14 +169,15 @@ class Ledger(LedgerReports):
         read: ReadOptions | None = None,
     ) -> Recorded:
         """Record a table of forecasts or bets. Bad rows are refused, and the rest written."""
-        from ledger.sources.documents import collector_paused
-        from ledger.sources.entries import read_entries
 
         def record(rows: EntryRows) -> Recorded:
             return self.record_drafted(lambda _: rows, model, retrospective, seal)
 
         if isinstance(source, EntryRows):
             return record(source)
+        from ledger.sources.documents import collector_paused
+        from ledger.sources.entries import read_entries
+
         with reading(self.path) as stored:
             zone, clubs = stored.genesis.timezone, stored.clubs
         with collector_paused():
